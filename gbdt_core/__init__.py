@@ -1,0 +1,10 @@
+"""Exact gradient boosted trees whose every number can be checked by hand."""
+
+from gbdt_core.errors import InputError, InputWarning
+from gbdt_core.model import Model
+from gbdt_core.sharing.schema import open_project
+from gbdt_core.tables.examples import example_table
+from gbdt_core.tables.reader import read_table
+from gbdt_core.training import train
+
+__all__ = ["InputError", "InputWarning", "Model", "example_table", "open_project", "read_table", "train"]

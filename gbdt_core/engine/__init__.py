@@ -1,0 +1,1 @@
+"""Exact gradient boosting on arrays. The rules are in docs/algorithm.md."""

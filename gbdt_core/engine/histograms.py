@@ -1,0 +1,73 @@
+"""Per-bin totals of a node's residuals, in whole numbers.
+
+Whole numbers add up to the same total in any order. So two features that cut the rows alike
+tie exactly, and a node's histogram is exactly its parent's minus its sibling's.
+
+A bin is two int64: the sum of its residuals, and a tally that packs its row count above a
+rounded-up sum of its positive residuals.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gbdt_core.engine.columns import Columns
+from gbdt_core.engine.compiling import add_pair, inlined_kernel, kernel, prefetch_row
+
+SUM, TALLY = 0, 1
+_COUNT_SHIFT = 42
+_POSITIVE_SHIFT = 21
+MAX_ROWS = 2**21 - 1  # What the tally's upper bits can count.
+_PREFETCH_DISTANCE = 16
+
+
+class Grid(NamedTuple):
+    """Maps a residual to a whole number of steps."""
+
+    centre: float
+    steps_per_unit: float
+    spread: float  # Standard deviation of the rows that the grid was made for.
+
+
+@inlined_kernel
+def make_grid(mean: float, spread: float, n_rows: int) -> Grid:
+    # The distances from the mean add up to at most n * spread, so no sum can overflow.
+    return Grid(mean, 2.0**61 / (n_rows * spread), spread)
+
+
+@inlined_kernel
+def to_steps(residual: float, grid: Grid) -> np.int64:
+    return np.int64(np.rint((residual - grid.centre) * grid.steps_per_unit))
+
+
+@inlined_kernel
+def row_count(tally: int) -> int:
+    return tally >> _COUNT_SHIFT
+
+
+@inlined_kernel
+def positive_sum(tally: int) -> int:
+    """No less than the sum of the bin's positive residuals."""
+    return (tally & ((1 << _COUNT_SHIFT) - 1)) << _POSITIVE_SHIFT
+
+
+@kernel
+def fill_histogram(
+    histogram: np.ndarray, columns: Columns, rows: np.ndarray, residuals: np.ndarray, grid: Grid
+) -> None:
+    bins, first_bin = columns.bins, columns.first_bin
+    for index in range(len(histogram)):
+        histogram[index, SUM] = histogram[index, TALLY] = 0
+    for index in range(len(rows)):
+        prefetch_row(bins, rows[min(index + _PREFETCH_DISTANCE, len(rows) - 1)])
+        row = rows[index]
+        steps = to_steps(residuals[row], grid)
+        tally = (1 << _COUNT_SHIFT) + max((steps >> _POSITIVE_SHIFT) + 1, 0)
+        for feature in range(bins.shape[1]):
+            add_pair(histogram, first_bin[feature] + bins[row, feature], steps, tally)
+
+
+@kernel
+def subtract_histogram(histogram: np.ndarray, part: np.ndarray) -> None:
+    for index in range(len(histogram)):
+        add_pair(histogram, index, -part[index, SUM], -part[index, TALLY])

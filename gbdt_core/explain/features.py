@@ -1,0 +1,95 @@
+"""What the model learned about each feature."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gbdt_core.explain.rows import all_rows, sample_rows
+from gbdt_core.model import Model
+from gbdt_core.tables.columns import Role
+
+SHUFFLES = 3
+_MOST_CATEGORIES = 20
+_SHUFFLED_ROWS = 1000
+_AVERAGED_ROWS = 300
+
+
+def loss_removed(model: Model) -> pd.DataFrame:
+    """The split loss that each feature has removed by each round, most important first."""
+    forest = model.forest
+    rounds = np.repeat(np.arange(len(forest.node_starts) - 1), np.diff(forest.node_starts))
+    cells = (rounds // model.loss.n_outputs + 1) * len(model.features) + forest.nodes["feature"]
+    size = (model.n_trees + 1) * len(model.features)
+    gains = np.bincount(cells, forest.nodes["gain"], size).reshape(model.n_trees + 1, -1)
+    totals = gains.cumsum(axis=0)
+    order = np.argsort(-totals[-1], kind="stable")
+    return pd.DataFrame(totals[:, order], columns=np.array(model.features, object)[order])
+
+
+def most_important(model: Model) -> list[int]:
+    return [model.features.index(name) for name in loss_removed(model).columns]
+
+
+def shuffled_rows(model: Model) -> np.ndarray:
+    return sample_rows(np.flatnonzero(model.booster.held_out), _SHUFFLED_ROWS)
+
+
+def permutation_importance(model: Model) -> pd.Series:
+    """How much the held-out loss rises when one feature's cells are shuffled among the rows."""
+    rows = shuffled_rows(model)
+    values = np.tile(model.data.values[:, rows], SHUFFLES)
+    targets = np.tile(model.booster.targets[rows], SHUFFLES)
+    random = np.random.default_rng(model.settings.seed)
+    shuffle = np.concatenate([random.permutation(len(rows)) for _ in range(SHUFFLES)])
+
+    def mean_loss() -> float:
+        return float(model.loss.slopes(targets, model.score(values)).losses.mean())
+
+    baseline, rises = mean_loss(), np.zeros(len(values))
+    nodes = model.forest.nodes
+    for feature in np.unique(nodes["feature"][nodes["stop"] == 0]):
+        intact = values[feature].copy()
+        values[feature] = intact[shuffle]
+        rises[feature] = mean_loss() - baseline
+        values[feature] = intact
+    return pd.Series(rises, model.features)
+
+
+def feature_grid(model: Model, feature: int, most: int) -> np.ndarray:
+    """Where to evaluate a feature: its commonest categories, or the ends and every threshold.
+
+    With more thresholds than `most`, an even choice of them.
+    """
+    values = model.data.values[feature]
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return np.array([np.nan])
+    if model.data.features[feature].kind is Role.CATEGORY:
+        counts = np.bincount(values.astype(np.intp))
+        return np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]).astype(float)
+    nodes = model.forest.nodes
+    cuts = nodes["threshold"][(nodes["feature"] == feature) & np.isfinite(nodes["threshold"])]
+    grid = np.unique(np.r_[values.min(), cuts, values.max()])
+    return grid[np.unique(np.linspace(0, len(grid) - 1, min(most, len(grid))).round().astype(int))]
+
+
+@dataclass(frozen=True)
+class Dependence:
+    feature: int
+    grid: np.ndarray
+    rows: np.ndarray
+    curves: np.ndarray  # (rows, grid): each row's prediction or probability, with the feature set
+
+    @property
+    def average(self) -> np.ndarray:
+        return self.curves.mean(axis=0)
+
+
+def partial_dependence(model: Model, feature: int, output: int, keep: int | None) -> Dependence:
+    grid = feature_grid(model, feature, 60)
+    rows = sample_rows(all_rows(model), _AVERAGED_ROWS, keep)
+    values = np.repeat(model.data.values[:, rows], len(grid), axis=1)
+    values[feature] = np.tile(grid, len(rows))
+    curves = model.loss.fitted(model.score(values))[output].reshape(len(rows), len(grid))
+    return Dependence(feature, grid, rows, curves)

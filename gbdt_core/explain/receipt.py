@@ -1,0 +1,112 @@
+"""How one row's prediction adds up."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from gbdt_core.engine.losses import LogLoss
+from gbdt_core.engine.trees import path_to
+from gbdt_core.explain.notation import Notation, Worked, abridged, bracketed, fixed, usual_decimals
+from gbdt_core.explain.rounds import probability_line
+from gbdt_core.explain.rows import beside
+from gbdt_core.explain.rules import branch_taken, rule_of
+from gbdt_core.model import Model
+
+_LEAVES_WRITTEN = 10
+
+
+class Receipt:
+    def __init__(self, model: Model, values: np.ndarray, output: int) -> None:
+        """`values` is one encoded row."""
+        self.model, self.values, self.output = model, values, output
+        self.write = Notation.of(model)
+        self.leaves = model.leaves_of(values, output)
+        self.start = float(model.booster.start[output])
+        self.steps = model.settings.learning_rate * self.leaves["value"]
+        self.totals = np.cumsum(np.r_[self.start, self.steps])
+        self.scores = model.score(values[:, None])[:, 0]
+
+    @property
+    def prediction(self) -> str:
+        model = self.model
+        if not isinstance(model.loss, LogLoss):
+            return self.write.short(self.totals[-1])
+        return model.class_names[int(model.loss.probabilities(self.scores).argmax())]
+
+    @cached_property
+    def decimals(self) -> int:
+        """Enough that adding up the printed leaves by hand gives the printed result."""
+        total, rate = self.totals[-1], self.model.settings.learning_rate
+        shown = max(usual_decimals(total if abs(total) > self.write.noise else 1), self.write.least_decimals)
+        for decimals in range(shown + 3, shown + 12):
+            by_hand = round(self.start, decimals) + rate * self.leaves["value"].round(decimals).sum()
+            if self.write.short(by_hand) == self.write.short(total):
+                break
+        return max(decimals, 0)
+
+    def path(self, tree_number: int) -> str:
+        tree = self.model.tree(tree_number, self.output)
+        reasons = []
+        for parent, child in pairwise(path_to(int(self.leaves["number"][tree_number - 1]))):
+            rule = rule_of(tree, tree.find(parent))
+            reasons.append(branch_taken(self.model, rule, self.values[rule.feature], child % 2 == 0))
+        return " → ".join(reasons) or "the tree is one leaf"
+
+    def table(self, trees: Iterable[int]) -> pd.DataFrame:
+        """Tree 0 stands for f_0."""
+        lines = {
+            f"tree {tree}" if tree else "f_0": (
+                (self.leaves["value"][tree - 1], self.steps[tree - 1], self.totals[tree], self.path(tree))
+                if tree
+                else (np.nan, np.nan, self.start, "the start, the same for every row")
+            )
+            for tree in trees
+        }
+        names = ["leaf value", "× rate", "running total", "path"]
+        return pd.DataFrame.from_dict(lines, "index", columns=names).rename_axis("step")
+
+    def lines(self) -> list[Worked]:
+        model, leaves = self.model, self.leaves["value"]
+        terms = [bracketed(fixed(value, self.decimals)) for value in leaves[:_LEAVES_WRITTEN]]
+        added = f"({abridged(terms, len(leaves), ' + ')})"
+        if len(leaves) > _LEAVES_WRITTEN:
+            added = bracketed(fixed(leaves.sum(), self.decimals))
+        name = f"f_{model.n_trees}"
+        total = Worked(
+            name,
+            "f_0 + learning rate × sum of the leaf values",
+            f"{fixed(self.start, self.decimals)} + {model.settings.learning_rate:g} × {added}",
+            self.write.short(self.totals[-1]),
+        )
+        return [total, *probability_line(model, self.scores, self.output, name)]
+
+    def by_feature(self) -> tuple[float, pd.Series]:
+        """A baseline and each feature's part, largest first. Together they are the score.
+
+        Each split on the row's path is credited with the change in value from node to child.
+        """
+        model, parts, roots = self.model, np.zeros(len(self.values)), 0.0
+        for number, leaf in enumerate(self.leaves["number"].tolist(), 1):
+            nodes = model.tree(number, self.output).nodes
+            path = [0]
+            for child in path_to(leaf)[1:]:
+                path.append(int(nodes["left"][path[-1]]) + child % 2)
+            values = nodes["value"][path]
+            np.add.at(parts, nodes["feature"][path[:-1]], np.diff(values))
+            roots += values[0]
+        rate = model.settings.learning_rate
+        series = pd.Series(rate * parts, model.features)
+        return self.start + rate * roots, series[parts != 0].sort_values(key=abs, ascending=False)
+
+
+def predictions(model: Model, rows: pd.DataFrame, values: np.ndarray) -> pd.DataFrame:
+    """The rows as they came, then what the model predicts for them."""
+    scores = model.score(values)
+    ours = {f"predicted {model.target}": model.decide(scores)}
+    if isinstance(model.loss, LogLoss):
+        chances = model.loss.probabilities(scores)
+        ours |= {f"p({name})": each for name, each in zip(model.class_names, chances, strict=True)}
+    return pd.DataFrame(beside({name: rows[name].array for name in rows.columns}, ours))

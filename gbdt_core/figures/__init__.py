@@ -1,0 +1,1 @@
+"""One function per figure. Each returns a Plotly figure as a plain dict."""

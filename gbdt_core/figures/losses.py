@@ -1,0 +1,122 @@
+"""Loss and error from round to round."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from gbdt_core.explain.rounds import Round
+from gbdt_core.explain.rows import Stages
+from gbdt_core.figures import style
+from gbdt_core.figures.style import Figure, Trace, plain
+from gbdt_core.model import Model
+
+
+def _curve(losses: pd.Series, colour: str, name: str, dash: str, width: float = 2.5) -> Trace:
+    trace = style.line(losses.index.to_numpy(), losses.to_numpy(), colour, name, dash=dash, width=width)
+    return trace | {"mode": "lines+markers" if len(losses) <= 21 and width > 2 else "lines"}
+
+
+def _best(losses: pd.Series, colour: str, name: str = "") -> Trace:
+    best = int(losses.argmin())
+    star = style.points([best], [losses.iloc[best]], name, color=colour, size=13, symbol="star")
+    return star | {"hovertemplate": "best round %{x}: %{y:.6~g}<extra></extra>"}
+
+
+def _loss_frame(model: Model, traces: list[Trace], height: int) -> Figure:
+    yaxis = style.axis(model.loss.mean_title, rangemode="tozero")
+    xaxis = style.round_axis(max(len(trace["x"]) for trace in traces) - 1)
+    return style.figure(traces, height, showlegend=True, xaxis=xaxis, yaxis=yaxis)
+
+
+def loss_curve(model: Model, height: int, previous: pd.DataFrame | None = None) -> Figure:
+    traces = []
+    if previous is not None:
+        traces.append(_curve(previous["training"], style.FAINT, "before", "solid", 1.5))
+        if previous["held_out"].notna().any():
+            faint = style.translucent(style.HELD_OUT, 0.35)
+            traces.append(_curve(previous["held_out"], faint, "before", "dash", 1.5) | {"showlegend": False})
+    traces.append(_curve(model.losses["training"], style.TRAINING, "training", "solid"))
+    if model.has_held_out:
+        traces.append(_curve(model.losses["held_out"], style.HELD_OUT, "held out", "dash"))
+        traces.append(_best(model.losses["held_out"], style.HELD_OUT, f"best: {model.best_round}"))
+    return _loss_frame(model, traces, height)
+
+
+def rate_curves(model: Model, losses: Mapping[float, pd.DataFrame]) -> Figure:
+    traces = []
+    for index, (rate, curves) in enumerate(losses.items()):
+        colour, watched = style.series_colour(index), curves["training"]
+        group = {"legendgroup": str(rate), "showlegend": False}
+        if model.has_held_out:
+            watched = curves["held_out"]
+            traces.append(_curve(watched, colour, f"rate {rate:g}, held out", "dash", 2) | group)
+        name = f"rate {rate:g} (best: {watched.argmin()})"
+        traces.append(_curve(curves["training"], colour, name, "solid", 2) | group | {"showlegend": True})
+        traces.append(_best(watched, colour) | group)
+    return _loss_frame(model, traces, 380)
+
+
+def row_paths(stages: Stages, output: int, followed: int | None) -> Figure:
+    """Each row's prediction by round. Its target is the diamond at the right."""
+    model, traces = stages.model, []
+    goal = model.n_trees * 1.06 + 0.2
+    for index, row in enumerate(stages.rows.tolist()):
+        path, target = stages.fitted[:, index], stages.observed[index]
+        colour = style.FOLLOWED if row == followed else style.sign_colour(target - path[0])
+        number = int(model.data.rows[row]) + 1
+        hover = f"row {number}, round %{{x}}: %{{y:.6~g}}<extra></extra>"
+        dash = "dash" if model.booster.held_out[row] else "solid"
+        curve = style.line(stages.rounds, path, colour, f"row {number}", width=3.5 if row == followed else 1.5, dash=dash)
+        gap = style.line([model.n_trees, goal], [path[-1], target], colour, width=1, dash="dot")
+        diamond = style.points([goal], [target], color=colour, size=10, symbol="diamond")
+        label = {"customdata": [number], "hovertemplate": f"row {number}: target %{{y}}<extra></extra>"}
+        traces += [curve | {"hovertemplate": hover}, gap, diamond | label]
+    yaxis = style.axis(style.fitted_title(model, output))
+    return style.figure(traces, 320, xaxis=style.round_axis(model.n_trees), yaxis=yaxis)
+
+
+def row_error(trail: pd.DataFrame) -> Figure:
+    curve = _curve(trail["error"], style.FOLLOWED, "error", "solid")
+    yaxis = style.axis("target − prediction", zeroline=True, rangemode="tozero")
+    return style.figure([curve], 240, xaxis=style.round_axis(len(trail)), yaxis=yaxis)
+
+
+def loss_slope(step: Round, row: int) -> Figure:
+    """The residual is the downhill slope of the row's loss."""
+    scores, losses, now = step.loss_around(row)
+    score, residual = step.before[row], step.residuals[row]
+    reach = np.array([-1, 1]) * np.ptp(scores) / 6
+    slope = f"slope {step.write.short(-residual)}"
+    traces = [
+        style.line(scores, losses, style.TRAINING, "loss"),
+        style.line(score + reach, now - residual * reach, style.sign_colour(residual), slope, width=3),
+        style.points([score], [now], step.before_name, color=style.PREDICTION, size=12),
+    ]
+    xaxis = style.axis(f"f ({step.model.loss.score_title})")
+    return style.figure(traces, 220, showlegend=True, xaxis=xaxis, yaxis=style.axis("loss"))
+
+
+def confusion_matrix(model: Model, counts: np.ndarray) -> Figure:
+    places = list(range(len(counts)))
+    ticks = {"tickvals": places, "ticktext": [plain(name, 14) for name in model.class_names]}
+    shades = [[0, style.translucent(style.PREDICTION, 0.05)], [1, style.translucent(style.PREDICTION, 0.7)]]
+    heatmap = {
+        "type": "heatmap",
+        "z": counts.tolist(),
+        "zmin": 0,
+        "colorscale": shades,
+        "showscale": False,
+        "hoverinfo": "z",
+        "xgap": 2,
+        "ygap": 2,
+    }
+    actual, predicted = np.nonzero(counts + (len(counts) < 8))
+    labels = {"type": "scatter", "mode": "text", "x": predicted, "y": actual, "hoverinfo": "skip"}
+    edges = [-0.5, len(counts) - 0.5]
+    return style.figure(
+        [heatmap, labels | {"text": [f"{count:,}" for count in counts[actual, predicted]]}],
+        max(240, 90 + 24 * len(counts)),
+        xaxis=style.axis("predicted", showgrid=False, range=edges, **ticks),
+        yaxis=style.axis("actual", showgrid=False, range=edges[::-1], **ticks),
+    )

@@ -1,0 +1,116 @@
+"""One description of each setting. It drives validation, the sidebar, links and project files."""
+
+from dataclasses import dataclass, field, fields
+from numbers import Real
+from typing import Any
+
+from gbdt_core.errors import InputError, listed, quoted
+
+MAX_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class Spec:
+    link_key: str
+    label: str
+    help: str
+    low: float = 0
+    high: float = 0
+    whole: bool = False
+    choices: tuple[str, ...] = ()
+    optional: bool = False
+
+    def check(self, value: object, called: str) -> Any:
+        """Return the value as a plain Python one, or refuse it under the name `called`."""
+        if value is None and self.optional:
+            return None
+        if self.choices:
+            if isinstance(value, str) and value in self.choices:
+                return value
+            raise InputError(f"{called} must be one of {listed(self.choices)}, not {quoted(value)}.")
+        if isinstance(value, Real) and not isinstance(value, bool):
+            number: Any = value
+            if self.low <= number <= self.high and not (self.whole and number % 1):
+                return int(number) if self.whole else float(number)
+        kind = "a whole number" if self.whole else "a number"
+        raise InputError(
+            f"{called} must be {kind} from {self.low:,} to {self.high:,}, not {quoted(value)}."
+        )
+
+    def parse(self, text: str) -> Any:
+        """Read the value from a link."""
+        if text == "none" and self.optional:
+            return None
+        try:
+            value: object = int(text) if text.isdecimal() else float(text)
+        except ValueError:
+            value = text
+        return self.check(value, self.link_key)
+
+
+def _setting(default: Any, link_key: str, label: str, help: str, **bounds: Any) -> Any:
+    spec = Spec(link_key, label, help, optional=default is None, **bounds)
+    return field(default=default, metadata={"spec": spec})
+
+
+@dataclass(frozen=True)
+class Settings:
+    n_trees: int = _setting(
+        100, "trees", "Trees",
+        "Rounds of boosting. Each fits a tree to what is still wrong.",
+        low=1, high=1000, whole=True,
+    )  # fmt: skip
+    learning_rate: float = _setting(
+        0.1, "rate", "Learning rate",
+        "The share of each leaf value that is added to the prediction.",
+        low=0.01, high=1,
+    )  # fmt: skip
+    max_depth: int = _setting(
+        3, "depth", "Depth",
+        "Splits from root to leaf. Depth 1 is one split and two leaves; "
+        "tutorials that count levels call that “2 levels”.",
+        low=1, high=8, whole=True,
+    )  # fmt: skip
+    loss: str | None = _setting(
+        None, "loss", "Loss",
+        "What the trees try to make small. Log loss treats the target as classes.",
+        choices=("squared_error", "absolute_error", "log_loss"),
+    )  # fmt: skip
+    validation: float = _setting(
+        0.0, "held_out", "Held-out share",
+        "Rows that no tree sees. Their loss shows when the model overfits.",
+        low=0, high=0.9,
+    )  # fmt: skip
+    patience: int | None = _setting(
+        None, "patience", "Patience",
+        "Stop after this many rounds without a better held-out loss "
+        "(training loss if nothing is held out).",
+        low=1, high=1000, whole=True,
+    )  # fmt: skip
+    min_samples_leaf: int = _setting(
+        1, "leaf_rows", "Rows per leaf",
+        "A split must leave at least this many rows on each side.",
+        low=1, high=1_000_000, whole=True,
+    )  # fmt: skip
+    subsample: float = _setting(
+        1.0, "subsample", "Row subsample",
+        "The share of the training rows that each round draws at random.",
+        low=0.01, high=1,
+    )  # fmt: skip
+    seed: int = _setting(
+        0, "seed", "Seed",
+        "Decides which rows are held out and drawn. The same seed gives the same model.",
+        low=0, high=2**32 - 1, whole=True,
+    )  # fmt: skip
+    threshold: str = _setting(
+        "observed", "threshold", "Thresholds",
+        "Split at a value in the table, or halfway to the next lower one as scikit-learn does.",
+        choices=("observed", "midpoint"),
+    )  # fmt: skip
+
+    def __post_init__(self) -> None:
+        for name, spec in SPECS.items():
+            object.__setattr__(self, name, spec.check(getattr(self, name), name))
+
+
+SPECS: dict[str, Spec] = {item.name: item.metadata["spec"] for item in fields(Settings)}

@@ -1,0 +1,1 @@
+"""Links, project files, downloads and reports: values in, bytes out."""

@@ -1,0 +1,59 @@
+"""Tables as CSV that spreadsheets open safely, and the Python that repeats a model."""
+
+import re
+from dataclasses import asdict
+
+import pandas as pd
+from pandas.api import types
+
+from gbdt_core.model import Model
+from gbdt_core.settings import Settings
+from gbdt_core.sharing.project import Project
+from gbdt_core.tables.text import cell_text
+
+MAX_DOWNLOAD_CELLS = 2_000_000
+
+_FORMULA = re.compile(r"(?![-+][\d.]+(e[-+]?\d+)?$)\s*[=+\-@\t\r]")
+
+
+def _as_text(cell: object) -> str | None:
+    """The one way for users' text to enter a spreadsheet. An apostrophe disarms a formula."""
+    text = cell_text(cell)
+    return f"'{text}" if text and _FORMULA.match(text) else text
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """A named index is written too. The byte-order mark tells Excel that this is UTF-8."""
+    safe = table.copy(deep=False)
+    for name, series in table.items():
+        if types.is_string_dtype(series.dtype):
+            safe[name] = series.map({cell: _as_text(cell) for cell in series.dropna().unique()})
+    header = [_as_text(name) or "" for name in table.columns]
+    text = safe.to_csv(header=header, index=table.index.name is not None, lineterminator="\r\n")
+    return text.encode("utf-8-sig")
+
+
+def file_stem(project: Project) -> str:
+    return re.sub(r"\W+", "_", project.name.partition(".")[0]).strip("_")[:60] or "table"
+
+
+def project_file_name(project: Project) -> str:
+    return f"{file_stem(project)}.gbdt.json"
+
+
+def python_code(project: Project, model: Model) -> str:
+    source = f"gbdt.open_project({project_file_name(project)!r}).table"
+    if project.example:
+        source = f"gbdt.example_table({project.example.name!r})"
+    always = ("n_trees", "learning_rate", "max_depth", "loss")
+    arguments: dict[str, object] = {"target": model.target}
+    if project.roles:
+        arguments["roles"] = {name: str(role) for name, role in project.roles.items()}
+    for name, value in asdict(model.settings).items():
+        if name in always or value != getattr(Settings, name):
+            arguments[name] = value
+    lines = "".join(f"    {name}={value!r},\n" for name, value in arguments.items())
+    return (
+        f"import gbdt_core as gbdt\n\ntable = {source}\n"
+        f"model = gbdt.train(\n    table,\n{lines})\nprint(model.predict(table))"
+    )

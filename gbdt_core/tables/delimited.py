@@ -1,0 +1,171 @@
+"""Split CSV, TSV and similar text into cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.csv
+
+from gbdt_core.errors import InputError, counted, quoted
+from gbdt_core.limits import Limits
+from gbdt_core.tables.grid import (
+    HEAD_ROWS,
+    Grid,
+    Header,
+    Line,
+    ReadOptions,
+    find_header,
+    is_empty,
+    to_columns,
+)
+from gbdt_core.tables.text import BLANKS
+
+# Left to choose among all encodings, chardet takes short Western files for Chinese ones.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+_SAMPLE_CHARACTERS = 20_000
+_BATCH_ROWS = 20_000
+_END = "\ue000end"  # A last line of our own: an unclosed quote swallows it.
+
+
+def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text as UTF-8, and the encoding that it had."""
+    import chardet  # Slow to import, and not needed until a file is read.
+
+    found = encoding or chardet.detect(
+        content, include_encodings=ENCODINGS, max_bytes=len(content) + 1
+    )["encoding"]
+    if found is None:
+        raise InputError(
+            "This is not a text file, an xlsx workbook or a Parquet file. "
+            "If it is text with control characters in it, set its encoding."
+        )
+    try:
+        return content.decode(found).removeprefix("\ufeff").encode(), found
+    except (UnicodeError, LookupError):
+        raise InputError(f"The file is not {quoted(found)} text. Set another encoding.") from None
+
+
+def find_separator(text: bytes) -> str:
+    import clevercsv
+
+    if declared := re.match(rb'"?sep=([ -~\t])"?[,;]*[\r\n]', text):
+        return declared[1].decode()
+    lines = text[:_SAMPLE_CHARACTERS].decode(errors="ignore").splitlines()
+    whole_lines = lines[:-1] if len(text) > _SAMPLE_CHARACTERS and len(lines) > 1 else lines
+    sample = "\n".join(whole_lines[:HEAD_ROWS])
+    # A separator stands on most lines. Spaces do too, so they count only if nothing else does.
+    n_lines = sum(bool(line.strip()) for line in whole_lines[:HEAD_ROWS])
+    common = [
+        mark
+        for mark in SEPARATORS
+        if 2 * sum(mark in line for line in whole_lines[:HEAD_ROWS]) >= n_lines
+    ]
+    candidates = [mark for mark in common if mark != " "] or common or [","]
+    dialect = clevercsv.Detector().detect(sample, delimiters=candidates) if candidates[1:] else None
+    return dialect.delimiter if dialect and dialect.delimiter in candidates else candidates[0]
+
+
+def split_text(text: bytes, separator: str, options: ReadOptions, limits: Limits) -> Grid:
+    head = []
+    for number, cells in islice(_lines(text, separator, []), HEAD_ROWS + (options.header_row or 0)):
+        limits.check_shape(n_columns=len(cells) - 1)  # One may be a trailing separator.
+        head.append((number, cells))
+    header = find_header(head, options.header_row)
+    notices = list(header.notices)
+    columns = _split_quickly(text, separator, header, limits)
+    if columns is None:
+        columns = _split_by_line(text, separator, header, limits, notices)
+    return Grid(header.names, columns, header.row, notices)
+
+
+def _lines(text: bytes, separator: str, notices: list[str]) -> Iterator[Line]:
+    """The rows that are not empty, each with the number of its first line."""
+    stream = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+    lines = (line.strip() for line in stream) if separator == " " else stream
+    reader = csv.reader(
+        (line for part in (lines, [_END]) for line in part),
+        delimiter=separator,
+        skipinitialspace=True,
+    )
+    number = 1
+    try:
+        for cells in reader:
+            if cells == [_END]:
+                return
+            if cells and cells[-1].endswith(_END):
+                break
+            if reader.line_num > number and max(cell.count(separator) for cell in cells) >= len(cells):
+                notices.append(
+                    f"Lines {number:,} to {reader.line_num:,} were read as one row, "
+                    "because a quote joins them."
+                )
+            is_marker = len(cells) <= 2 and cells and cells[0].startswith(("```", "sep="))
+            if not is_marker and not is_empty(cells):
+                yield number, cells
+            number = reader.line_num + 1
+    except csv.Error:
+        pass  # A cell longer than the csv module allows: the same mistake, in a longer file.
+    raise InputError(f"Line {number:,} opens a quote that is never closed, or has a huge cell.")
+
+
+def _split_quickly(
+    text: bytes, separator: str, header: Header, limits: Limits
+) -> list[pa.Array] | None:
+    """Arrow's reader, if every line is one row of the right width. Otherwise None."""
+    body = text.rstrip(b"\r\n")
+    n_rows = body.count(b"\n") + 2 - header.first_data_row
+    has_quotes = b'"' in body
+    if not 0 < n_rows <= limits.rows or separator == " " or not separator.isascii():
+        return None
+    if has_quotes and (f'{separator} "'.encode() in body or body.count(b'"') % 2):
+        return None
+    names = [str(index) for index in range(len(header.names))]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(text),
+            pyarrow.csv.ReadOptions(skip_rows=header.first_data_row - 1, column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=BLANKS,
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return [column.combine_chunks() for column in table.columns] if len(table) == n_rows else None
+
+
+def _split_by_line(
+    text: bytes, separator: str, header: Header, limits: Limits, notices: list[str]
+) -> list[pa.Array]:
+    width = len(header.names)
+    lines = (line for line in _lines(text, separator, notices) if line[0] >= header.first_data_row)
+    batches, short_lines, n_rows = [to_columns([], width)], [], 0
+    while batch := list(islice(lines, _BATCH_ROWS)):
+        n_rows += len(batch)
+        limits.check_shape(n_rows)
+        limits.check_size(n_rows * width, "With its short rows filled out, the table")
+        rows = []
+        for number, cells in batch:
+            if not is_empty(cells[width:]):
+                raise InputError(
+                    f"Line {number:,} has {len(cells)} cells, but the table has "
+                    f"{counted(width, 'column')}. Put quotes around a cell that holds the "
+                    "separator, or set the separator or the header row."
+                )
+            if any(header.names[len(cells) :]) or (not header.row and len(cells) < width):
+                short_lines.append(number)
+            rows.append([*cells[:width], *[""] * (width - len(cells))])
+        batches.append(to_columns(rows, width))
+    if short_lines:
+        notices.append(
+            f"{counted(len(short_lines), 'row')} had too few cells (the first on line "
+            f"{short_lines[0]:,}). The cells missing at the end count as blank."
+        )
+    return [pa.concat_arrays(parts) for parts in zip(*batches, strict=True)]

@@ -1,0 +1,137 @@
+"""A file's cells before they are typed, and where its header is."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import median_low
+
+import numpy as np
+import pyarrow as pa
+
+from gbdt_core.errors import InputError, counted, listed, quoted
+from gbdt_core.tables.dates import LOOKS_LIKE_A_DATE
+from gbdt_core.tables.numbers import read_numbers
+from gbdt_core.tables.text import BLANKS, matches
+
+HEAD_ROWS = 60
+# Leftover separators are what a spreadsheet writes after opening a file with the wrong one.
+EMPTY_CELL = r"^[\s,;]*$"
+_is_empty = re.compile(EMPTY_CELL).match
+
+Line = tuple[int, Sequence[str]]  # Its number in the file, and its cells.
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Corrections to how a file is read. None means that it is worked out from the file."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None  # Counted from 1. 0 means that there is none.
+    sheet: str | None = None
+    day_first: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be “.” or “,”, not {quoted(self.decimal)}.")
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise InputError(f"The separator cannot be {quoted(self.separator)}.")
+        if self.header_row is not None and self.header_row < 0:
+            raise InputError("The header row counts from 1, and 0 means that there is none.")
+
+
+@dataclass
+class Grid:
+    names: list[str]  # "" where the file gives none.
+    columns: list[pa.Array]
+    header_row: int
+    notices: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Header:
+    row: int  # 0 if there is none.
+    names: list[str]
+    first_data_row: int
+    notices: list[str]
+
+
+def is_empty(cells: Sequence[str]) -> bool:
+    return all(map(_is_empty, cells))
+
+
+def find_header(head: Sequence[Line], header_row: int | None) -> Header:
+    """`head` is the file's first lines that are not empty."""
+    if not head:
+        raise InputError("The file is empty.")
+    row = _guess_header_row(head) if header_row is None else header_row
+    if row == 0:
+        width = median_low(len(cells) for _, cells in head)
+        start = next(number for number, cells in head if 2 * _n_filled(cells) >= _typical(head))
+        start = start if header_row is None else head[0][0]
+        names = [""] * max(width, len(dict(head)[start]))
+        notices = ["No header was found, so the columns are numbered."] * (header_row is None)
+    else:
+        if row not in dict(head):
+            raise InputError(f"Row {row:,} is empty or too far down to be the header.")
+        start, notices = row, []
+        names = ["" if _is_empty(cell) else cell for cell in dict(head)[row]]
+    above = [quoted(" ".join(cells).strip()) for number, cells in head if number < start]
+    if above:
+        notices.append(f"{counted(len(above), 'line')} above the table left out: {listed(above, 3)}.")
+    return Header(row, names, start + (row > 0), notices)
+
+
+def _n_filled(cells: Sequence[str]) -> int:
+    return sum(not _is_empty(cell) for cell in cells)
+
+
+def _typical(head: Sequence[Line]) -> int:
+    return median_low(_n_filled(cells) for _, cells in head[len(head) // 2 :])
+
+
+def _guess_header_row(head: Sequence[Line]) -> int:
+    """The fullest line of words that stands before the first whole line of data."""
+    width = max(len(cells) for _, cells in head)
+    flat = [cell.strip() for _, cells in head for cell in [*cells, *[""] * (width - len(cells))]]
+    cells = pa.array(flat, pa.large_string())
+    is_value = (read_numbers(cells).is_number | matches(cells, LOOKS_LIKE_A_DATE)).reshape(-1, width)
+    is_filled = ~matches(cells, EMPTY_CELL).reshape(-1, width)
+    is_word = is_filled & ~is_value & ~np.array([cell in BLANKS for cell in flat]).reshape(-1, width)
+    lower = slice(len(head) // 2, None)
+    holds_values = is_value[lower].sum(axis=0) > is_word[lower].sum(axis=0)
+    n_filled, n_words = is_filled.sum(axis=1), is_word[:, holds_values].sum(axis=1)
+    is_wide = 2 * n_filled > _typical(head)
+    if not holds_values.any():
+        return head[int(np.argmax(n_filled >= _typical(head)))][0]
+    best = None
+    for index in np.flatnonzero(is_wide):
+        is_first = not is_wide[:index].any()
+        follows_gap = index > 0 and head[index][0] > head[index - 1][0] + 1
+        if 2 * n_words[index] > holds_values.sum() or (
+            is_first and (n_words[index] or _counts_up(head[index][1]))
+        ):
+            if best is None or n_filled[index] + follows_gap > n_filled[best]:
+                best = index
+        elif n_filled[index] >= _typical(head) and not _is_last_of_preamble(head, index, n_words):
+            break
+    return 0 if best is None else head[best][0]
+
+
+def _is_last_of_preamble(head: Sequence[Line], index: int, n_words: np.ndarray) -> bool:
+    """A line such as `Rows,4`, followed by a gap and then by words."""
+    return index + 1 < len(head) and head[index + 1][0] > head[index][0] + 1 and n_words[index + 1] > 0
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    """Columns that are named by years, or 0, 1, 2 as pandas names them."""
+    numbers = [int(cell) for cell in cells if cell.strip().isdecimal() and len(cell) < 6]
+    if len(numbers) < 2 or numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+        return False
+    return 1900 < numbers[0] < 2100 or (numbers[0] == 0 and len(numbers) == _n_filled(cells) > 2)
+
+
+def to_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:
+    """`rows` all have that width."""
+    return [pa.array([row[index] for row in rows], pa.large_string()) for index in range(width)]

@@ -1,0 +1,202 @@
+"""The one reader behind uploads, rows to predict, the command and `read_table`."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gbdt_core.errors import InputError, counted, listed, quoted, warn
+from gbdt_core.limits import LOCAL, Limits
+from gbdt_core.tables.columns import Conventions, read_column, read_text
+from gbdt_core.tables.delimited import SEPARATORS, decode, find_separator, split_text
+from gbdt_core.tables.grid import EMPTY_CELL, Grid, ReadOptions
+from gbdt_core.tables.numbers import read_numbers
+from gbdt_core.tables.packed import is_workbook, read_parquet, read_workbook
+from gbdt_core.tables.text import matches
+
+_SAMPLE_ROWS = 200
+_SAVED_INDEX = re.compile(r"|Unnamed: 0|__index_level_0__")
+_TOTAL = r"(?i)(?:grand )?totals?:?|sum(?:me)?:?|gesamt|合计|总计"
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: pd.DataFrame
+    summary: str  # How the file was read, in one line.
+    notices: tuple[str, ...]
+
+
+def read_table(
+    source: str | os.PathLike[str] | bytes | IO[bytes],
+    *,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header_row: int | None = None,
+    sheet: str | None = None,
+    day_first: bool | None = None,
+) -> pd.DataFrame:
+    """Read a CSV, TSV, TXT, xlsx or Parquet file. What is not given is worked out from it."""
+    limits = LOCAL.overridden()
+    options = ReadOptions(encoding, separator, decimal, header_row, sheet, day_first)
+    reading = read_bytes(load(source, limits), options, limits)
+    warn(reading.notices)
+    return reading.table
+
+
+def load(source: str | os.PathLike[str] | bytes | IO[bytes], limits: Limits) -> bytes:
+    if isinstance(source, bytes):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        content: bytes | str = source.read(limits.n_bytes + 1)
+        return content.encode() if isinstance(content, str) else content
+    path = Path(source).expanduser()
+    try:
+        limits.check_size(path.stat().st_size)
+        with path.open("rb") as file:
+            return load(file, limits)
+    except OSError as error:
+        raise InputError(f"{quoted(path.name)} cannot be opened: {error.strerror}.") from None
+
+
+def read_bytes(content: bytes, options: ReadOptions, limits: Limits) -> Reading:
+    limits.check_size(len(content))
+    if content.startswith(b"PAR1"):
+        return _from_frame(read_parquet(content, limits))
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("This is an old xls or password-protected workbook. Save it as xlsx or CSV.")
+    separator = None
+    if is_workbook(content):
+        grid, sheet, sheets = read_workbook(content, options, limits)
+        origin = f"sheet {quoted(sheet)}"
+        if len(sheets) > 1 and options.sheet is None:
+            others = listed([quoted(name) for name in sheets if name != sheet])
+            grid.notices.append(f"Sheet {quoted(sheet)} was read. The workbook also has {others}.")
+    else:
+        text, encoding = decode(content, options.encoding)
+        separator = options.separator or find_separator(text)
+        grid = split_text(text, separator, options, limits)
+        origin = f"{encoding.upper()} text with {SEPARATORS.get(separator, quoted(separator))}"
+    _drop_empty(grid)
+    limits.check_shape(len(grid.columns[0]), len(grid.columns))
+    conventions = _conventions(grid.columns, replace(options, separator=separator))
+    names = _unique_names(grid.names, grid.notices)
+    series = []
+    for name, cells in zip(names, grid.columns, strict=True):
+        column = read_text(name, cells, conventions)
+        grid.notices += column.notices
+        series.append(column.to_series())
+    table = _drop_total_row(_assemble(grid.names, names, series), grid.notices)
+    mark = "point" if conventions.decimal == "." else "comma"
+    header = f"header in row {grid.header_row}" if grid.header_row else "no header"
+    summary = f"{_size(table)}, read from {origin}, decimal {mark}, {header}."
+    return Reading(table, summary, tuple(grid.notices))
+
+
+def _size(table: pd.DataFrame) -> str:
+    return f"{counted(len(table), 'row')} and {counted(table.shape[1], 'column')}"
+
+
+def _from_frame(frame: pd.DataFrame) -> Reading:
+    if frame.empty:
+        raise InputError("The table has no rows.")
+    notices: list[str] = []
+    given = [str(name) for name in frame.columns]
+    names = _unique_names(given, notices)
+    series = []
+    for name, (_, cells) in zip(names, frame.items(), strict=True):
+        is_text = isinstance(cells.dtype, pd.CategoricalDtype)
+        column = read_column(name, cells.astype("str") if is_text else cells)
+        notices += column.notices
+        series.append(column.to_series())
+    table = _assemble(given, names, series)
+    return Reading(table, f"{_size(table)}, read from Parquet.", tuple(notices))
+
+
+def _is_empty(cells: pa.Array) -> np.ndarray:
+    return matches(cells.fill_null(""), EMPTY_CELL)
+
+
+def _drop_empty(grid: Grid) -> None:
+    """Remove rows without a cell, and columns without a name or a cell."""
+    kept = [
+        (name, cells)
+        for name, cells in zip(grid.names, grid.columns, strict=True)
+        if name or not (_is_empty(cells[:_SAMPLE_ROWS]).all() and _is_empty(cells).all())
+    ]
+    if not kept or not len(kept[0][1]):
+        raise InputError("The table has no rows under its header.")
+    grid.names, grid.columns = [name for name, _ in kept], [cells for _, cells in kept]
+    empty_rows = np.flatnonzero(_is_empty(grid.columns[0]))
+    for cells in grid.columns[1:]:
+        empty_rows = empty_rows[_is_empty(cells.take(empty_rows))]
+    if len(empty_rows):
+        rows = np.delete(np.arange(len(grid.columns[0])), empty_rows)
+        if not len(rows):
+            raise InputError("The table has no rows under its header.")
+        grid.columns = [cells.take(rows) for cells in grid.columns]
+
+
+def _conventions(columns: Iterable[pa.Array], options: ReadOptions) -> Conventions:
+    if options.decimal:
+        return Conventions(options.decimal, ".,", True, options.day_first)
+    sample = pc.utf8_trim_whitespace(pa.concat_arrays([cells[:_SAMPLE_ROWS] for cells in columns]))
+    readings = read_numbers(sample.drop_null())
+    if len(readings.marks) == 1:
+        return Conventions(min(readings.marks), ".,", False, options.day_first)
+    # Nothing proves either mark. Beside semicolons, a comma is more often the decimal one.
+    has_commas = (readings.two_way & matches(sample.drop_null(), ",")).any()
+    decimal = "," if has_commas and options.separator == ";" else "."
+    trusted = "." if options.separator in (",", None) else ""
+    return Conventions(decimal, trusted, False, options.day_first)
+
+
+def tidy_name(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def _unique_names(given: Sequence[str], notices: list[str]) -> list[str]:
+    wanted = [tidy_name(name) or f"column {place}" for place, name in enumerate(given, 1)]
+    names: list[str] = []
+    for base in wanted:
+        name, copy = base, 1
+        while name in names or (copy > 1 and name in wanted):
+            copy += 1
+            name = f"{base} ({copy})"
+        if copy > 1:
+            notices.append(f"Another column is already called {quoted(base)}, so one is now {quoted(name)}.")
+        names.append(name)
+    return names
+
+
+def _assemble(given: Sequence[str], names: list[str], series: list[pd.Series]) -> pd.DataFrame:
+    """Name a saved pandas index `index`, and put it first so that it is not the target."""
+    columns = dict(zip(names, series, strict=True))
+    for place in {0, len(names) - 1} if any(given) and "index" not in names else ():
+        label, cells = given[place].strip(), series[place]
+        is_unnamed = _SAVED_INDEX.fullmatch(label) and (place == 0 or label)
+        if is_unnamed and cells.dtype == np.int64:
+            columns = {"index": columns.pop(names[place]), **columns}
+            break
+    return pd.DataFrame(columns, copy=False)
+
+
+def _drop_total_row(table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    """A last row that says "Total" and adds up the others is not an observation."""
+    last = table.iloc[-1]
+    if len(table) < 3 or not any(isinstance(cell, str) and re.fullmatch(_TOTAL, cell) for cell in last):
+        return table
+    numbers = table.select_dtypes("number")
+    if not np.isclose(numbers.iloc[:-1].sum(), numbers.iloc[-1], rtol=1e-3).any():
+        notices.append("The last row looks like a total. Delete it if it is not an observation.")
+        return table
+    notices.append("The last row is a total of the others, so it was left out.")
+    return pd.DataFrame({name: read_column(name, table[name][:-1]).to_series() for name in table})

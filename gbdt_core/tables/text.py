@@ -1,0 +1,61 @@
+"""Cells as text: the form that files, the editor and category names have in common."""
+
+import datetime
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# "None" is missing on purpose: it is a common category.
+BLANKS = ("", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "Null", "NULL")  # fmt: skip
+_LARGEST_EXACT_WHOLE = 2**53
+
+
+def cell_text(value: object) -> str | None:
+    """Text that reads back as the same value."""
+    if isinstance(value, str):
+        return value
+    if value is None or value is pd.NA or value is pd.NaT:
+        return None
+    if isinstance(value, float | np.floating):
+        if np.isnan(value):
+            return None
+        return str(int(value)) if abs(value) < _LARGEST_EXACT_WHOLE and value % 1 == 0 else str(value)
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value)
+
+
+def column_text(column: pd.Series) -> pa.Array:
+    if isinstance(column.dtype, pd.StringDtype):
+        cells = pa.array(column, pa.large_string())
+        return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    if column.dtype == object:
+        return pa.array([cell_text(value) for value in column], pa.large_string())
+    codes, values = pd.factorize(column)
+    texts = pa.array([cell_text(value) for value in values], pa.large_string())
+    return texts.take(pa.array(codes, mask=codes < 0))
+
+
+def table_text(table: pd.DataFrame) -> pd.DataFrame:
+    columns = {name: text_series(column_text(table[name])).array for name in table}
+    return pd.DataFrame(columns, index=table.index)
+
+
+def text_series(cells: pa.Array) -> pd.Series:
+    return pd.Series(pd.array(cells.cast(pa.large_string()), dtype="str"))
+
+
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    found = pc.match_substring_regex(cells, pattern, ignore_case=True)
+    return found.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def distinct_cells(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The tidied distinct cells, and each row's index among them (-1 for a blank)."""
+    encoded = cells.dictionary_encode()
+    tidy = pc.utf8_normalize(pc.utf8_trim_whitespace(encoded.dictionary), "NFC")
+    tidy = pc.if_else(pc.is_in(tidy, pa.array(BLANKS, tidy.type)), None, tidy).dictionary_encode()
+    lookup = np.append(tidy.indices.fill_null(-1).to_numpy(), -1)
+    return tidy.dictionary, lookup[encoded.indices.fill_null(-1).to_numpy()]

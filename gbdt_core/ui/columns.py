@@ -1,0 +1,98 @@
+"""The Data page's controls for columns: add, rename and remove them, and choose their roles."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from gbdt_core.errors import InputError
+from gbdt_core.tables.columns import KINDS, Column, Role
+from gbdt_core.tables.roles import Assignment, assign_roles
+from gbdt_core.ui import widgets
+from gbdt_core.ui.state import Visit
+
+
+def column_buttons(visit: Visit) -> None:
+    names, state = list(visit.project.table.columns), st.session_state
+    with st.popover("Add column", icon=":material/add:"), st.form("add", True, border=False):
+        st.text_input("Name of the new column", key="added_name")
+        st.form_submit_button("Add", on_click=lambda: visit.attempt(visit.add_column, state["added_name"]))
+    with st.popover("Rename", icon=":material/edit:"), st.form("rename", True, border=False):
+        st.selectbox("Column to rename", names, key="old_name")
+        st.text_input("New name", key="new_name")
+        st.form_submit_button(
+            "Rename column",
+            on_click=lambda: visit.attempt(visit.rename_column, state["old_name"], state["new_name"]),
+        )
+    with st.popover("Remove", icon=":material/delete:"), st.form("remove", border=False):
+        st.selectbox("Column to remove", names, key="removed_name")
+        st.form_submit_button(
+            "Remove column", on_click=lambda: visit.attempt(visit.remove_column, state["removed_name"])
+        )
+
+
+def target_picker(visit: Visit) -> None:
+    names = list(visit.project.table.columns)
+    widgets.control(st.selectbox, "Target", visit.project.target, visit.set_target, "target", options=names)
+
+
+def _roles(visit: Visit) -> dict[str, Assignment]:
+    project = visit.project
+    try:
+        return visit.bench.trainer(project).data.roles
+    except InputError:  # The roles are needed most when they leave nothing to train on.
+        return assign_roles(visit.bench.columns(project.table), project.target, project.roles)
+
+
+def feature_picker(visit: Visit) -> None:
+    project, roles = visit.project, _roles(visit)
+    columns = {column.name: column for column in visit.bench.columns(project.table)}
+    used = [name for name, (role, _) in roles.items() if role in KINDS]
+
+    def set_features(wanted: list[str]) -> None:
+        added = {name: columns[name].kind for name in wanted if name not in used}
+        visit.set_roles(added | {name: Role.LEFT_OUT for name in used if name not in wanted})
+
+    others = [name for name in columns if name != project.target]
+    widgets.control(st.multiselect, "Features", used, set_features, "features", options=others)
+
+
+def role_table(visit: Visit) -> None:
+    columns, roles = visit.bench.columns(visit.project.table), _roles(visit)
+    frame = pd.DataFrame(
+        {
+            "column": list(roles),
+            "role": [str(role) for role, _ in roles.values()],
+            "note": [_describe(column, roles[column.name]) for column in columns],
+        }
+    )
+    # A new key for each project, so that old edits are never applied to newer roles.
+    key = f"roles_{id(visit.step)}"
+
+    def apply() -> None:
+        edits = st.session_state[key]["edited_rows"]
+        picked = {columns[int(row)].name: cells.get("role") for row, cells in edits.items()}
+        visit.set_roles({name: Role(role) for name, role in picked.items() if role})
+
+    choice = st.column_config.SelectboxColumn(options=[str(role) for role in Role], required=True)
+    st.data_editor(
+        frame,
+        key=key,
+        hide_index=True,
+        disabled=["column", "note"],
+        column_config={"role": choice},
+        height=widgets.table_height(len(frame), 12),
+        row_height=widgets.ROW_PIXELS,
+        on_change=visit.attempt,
+        args=(apply,),
+    )
+    widgets.note("Double-click a role to change it.")
+
+
+def _describe(column: Column, assignment: Assignment) -> str:
+    counts = {
+        "different": len(column.categories),
+        "blank": int(np.isnan(column.values).sum()) - len(column.strays),
+        "stray": len(column.strays),
+    }
+    facts = [f"{count:,} {what}" for what, count in counts.items() if count]
+    return ", ".join(filter(None, [assignment.reason, *facts]))

@@ -1,0 +1,73 @@
+"""An editable table whose edits all stick.
+
+`st.data_editor` reports every edit since it was first drawn, and forgets them if its input
+changes. So it is shown one fixed table, and its edits are replayed on that table each time.
+"""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pandas as pd
+import streamlit as st
+from pandas.api import types
+
+from gbdt_core.tables.edits import edit_rows
+from gbdt_core.tables.text import table_text
+from gbdt_core.ui import widgets
+
+PAGE_ROWS = 200
+
+
+@dataclass
+class _Editing:
+    base: pd.DataFrame
+    rows: range
+    result: pd.DataFrame
+    shown: pd.DataFrame
+    key: str = field(default_factory=lambda: f"editor_{secrets.token_hex(4)}")
+
+
+def edit_table(
+    table: pd.DataFrame,
+    on_edit: Callable[[pd.DataFrame, list[str]], object],
+    name: str,
+    rows: range,
+    most_rows: int,
+) -> None:
+    """Cells are edited as text and then read as a file's are, so nothing typed is thrown away."""
+    editing: _Editing | None = st.session_state.get(name)
+    is_current = editing and editing.result is table and editing.rows.start == rows.start
+    if not editing or not is_current or editing.key not in st.session_state:
+        shown = table_text(table.iloc[rows.start : rows.stop])
+        shown.index = pd.RangeIndex(rows.start + 1, rows.stop + 1)
+        editing = st.session_state[name] = _Editing(table, rows, table, shown)
+    st.data_editor(
+        editing.shown,
+        key=editing.key,
+        num_rows="dynamic",
+        hide_index=False,
+        height=widgets.table_height(max(len(editing.shown) + 1, min(most_rows, 5)), most_rows),
+        row_height=widgets.ROW_PIXELS,
+        placeholder="",
+        column_config={
+            str(column): st.column_config.TextColumn(alignment="right")
+            for column, dtype in editing.base.dtypes.items()
+            if types.is_numeric_dtype(dtype)
+        },
+        on_change=widgets.current_visit().attempt,
+        args=(_replay, editing, on_edit),
+    )
+
+
+def _replay(editing: _Editing, on_edit: Callable[[pd.DataFrame, list[str]], object]) -> None:
+    edits, start = st.session_state[editing.key], editing.rows.start
+    table, notices = edit_rows(
+        editing.base,
+        {start + int(row): cells for row, cells in edits["edited_rows"].items()},
+        edits["added_rows"],
+        [start + row for row in edits["deleted_rows"]],
+        editing.rows.stop,
+    )
+    editing.result = table  # If it is refused, the editor no longer matches and is drawn anew.
+    on_edit(table, notices)

@@ -1,0 +1,72 @@
+"""The Share page's panels."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from gbdt_core.sharing import links, report
+from gbdt_core.sharing.downloads import file_stem, project_file_name, python_code
+from gbdt_core.sharing.project import PAGES, Project, View
+from gbdt_core.sharing.schema import to_json
+from gbdt_core.ui import predicting, widgets
+from gbdt_core.ui.scene import Scene
+from gbdt_core.ui.state import Visit
+
+
+def _saved(visit: Visit) -> Project:
+    return replace(visit.project, settings=visit.settings)
+
+
+def _base_address(visit: Visit) -> str:
+    """The app's address without the page. Community Cloud adds /~/+ inside its frame."""
+    address = (st.context.url or "").rstrip("/")
+    return re.sub(r"/~/\+$", "", address.removesuffix(f"/{visit.view.page}"))
+
+
+def link_box(visit: Visit, view: View) -> None:
+    project = _saved(visit)
+    link = links.make_link(_base_address(visit), project, view)
+    if link is None:
+        st.info(
+            f"This table does not fit in a link of {links.MAX_LINK_CHARACTERS:,} characters. "
+            "Send the project file instead: whoever uploads it gets the same view.",
+            icon=":material/link_off:",
+        )
+        project_download(visit, view, "project_instead")
+        return
+    st.code(link, language=None, wrap_lines=True, height=150 if len(link) > 900 else "content")
+    holds = "the example's name" if project.example else "your whole table"
+    widgets.note(
+        f"The link holds {holds} and the rows to predict: whoever has the link has that data.",
+        "It is in the part after #, which browsers do not send with the address, so no proxy logs it.",
+    )
+
+
+def page_picker(visit: Visit) -> View:
+    page = widgets.preference(
+        st.selectbox, "Open on page", PAGES[0], "linked", options=PAGES[:-1], format_func=str.title, width=200
+    )
+    return replace(visit.view, page=page)
+
+
+def project_download(visit: Visit, view: View, key: str) -> None:
+    project = _saved(visit)
+    make = partial(to_json, project, view)
+    widgets.download("Project file", make, project_file_name(project), mime="application/json", key=key)
+
+
+def solution_download(scene: Scene) -> None:
+    project = scene.visit.project
+    make = partial(report.worked_solution, scene.model, project.name, predicting.new_rows(scene))
+    widgets.download("Worked solution", make, f"{file_stem(project)}_solution.html", mime="text/html")
+    widgets.note(
+        "One HTML file that opens offline and prints: residuals, split losses, tree and update "
+        f"for up to {report.MOST_TREES} trees and {report.MOST_ROWS} rows, then the prediction."
+    )
+
+
+def python_box(scene: Scene) -> None:
+    st.code(python_code(scene.visit.project, scene.model), wrap_lines=True)
+    widgets.note("" if scene.visit.project.example else "Put the project file beside the script.")

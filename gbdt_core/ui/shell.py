@@ -1,0 +1,89 @@
+"""What surrounds every page: navigation, the sidebar, messages and the browser link."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from gbdt_core.errors import InputError
+from gbdt_core.limits import HOSTED
+from gbdt_core.paths import APP_FOLDER
+from gbdt_core.sharing.project import PAGES
+from gbdt_core.tables.examples import DEFAULT_EXAMPLE
+from gbdt_core.ui import address, browser, sidebar, sources, widgets
+from gbdt_core.ui.state import Visit
+
+_FOLDER = Path(__file__).parent
+_STYLE = f"<style>{(_FOLDER / 'style.css').read_text(encoding='utf-8')}</style>"
+_LOGO = (_FOLDER / "logo.svg").read_text(encoding="utf-8")
+_ICONS = (
+    "dashboard", "table", "footprint", "account_tree", "trending_down", "bar_chart",
+    "receipt_long", "edit_note", "share",
+)  # fmt: skip
+
+
+def page_file(name: str) -> Path:
+    return APP_FOLDER / "pages" / f"{name}.py"
+
+
+def navigation() -> Any:
+    pages = [
+        st.Page(page_file(name), title=name.title(), icon=f":material/{icon}:", default=name == PAGES[0])
+        for name, icon in zip(PAGES, _ICONS, strict=True)
+    ]
+    return st.navigation(pages, expanded=True)
+
+
+def enter() -> Visit:
+    """Every page calls this first.
+
+    Until `st.navigation` has been called once, a new server runs a file in pages/ on its own.
+    """
+    if "visit" not in st.session_state:
+        navigation()
+        st.rerun()
+    return widgets.current_visit()
+
+
+def run(page: Any) -> None:
+    st.set_page_config(f"{page.title} · GBDT Explorer", _LOGO, "wide")
+    st.logo(_LOGO, size="large")
+    st.html(_STYLE)
+    name = page.title.lower()
+    if "visit" not in st.session_state:
+        visit = Visit(HOSTED.overridden())
+        visit.look(page=name)
+        address.read(visit)
+        st.session_state["visit"] = visit
+    visit = widgets.current_visit()
+    if (linked := st.session_state.pop("linked_page", name)) != name:
+        st.switch_page(page_file(linked))
+    if visit.view.page != name:
+        visit.look(page=name)
+        visit.problem = ""
+    st.title("GBDT Explorer" if name == PAGES[0] else page.title, anchor=False)
+    # Fixed places, so that a message coming or going does not rebuild the page under it.
+    hidden, problem, status = st.container(key="hidden"), st.empty(), st.empty()
+    st.session_state["status"] = status
+    if visit.problem:
+        problem.error(widgets.literal(visit.problem), icon=":material/error:")
+    if visit.awaited:
+        status.info("Opening the table…")
+    elif visit.missing:
+        _offer_another_table(visit)
+    else:
+        address.write(visit)
+        sidebar.draw(visit)
+        try:
+            with st.spinner("Working…"):
+                page.run()
+        except InputError as error:
+            status.error(widgets.literal(str(error)), icon=":material/error:")
+    with hidden:
+        browser.connect(visit)
+
+
+def _offer_another_table(visit: Visit) -> None:
+    st.warning(widgets.literal(visit.missing), icon=":material/link_off:")
+    sources.uploader(visit)
+    widgets.button("Open the height example instead", visit.open_example, DEFAULT_EXAMPLE)

@@ -1,0 +1,71 @@
+"""The settings, on every page."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from gbdt_core.errors import InputError, counted, quoted
+from gbdt_core.settings import SPECS
+from gbdt_core.ui import widgets
+from gbdt_core.ui.state import Visit
+
+# Every small count is its own stop, and the steps widen from there.
+_TREE_STOPS = {*range(1, 21), *range(25, 50, 5), *range(50, 100, 10), 100, 125, 150, 200, 250, 300, 400, 500, 750, 1000}  # fmt: skip
+_FIRST_PATIENCE = 10
+
+
+def _set(visit: Visit, name: str, value: Any) -> None:
+    if value is not None:  # An emptied number box springs back.
+        visit.choose(**{name: round(value, 6) if isinstance(value, float) else value})
+
+
+def _setting(visit: Visit, name: str, widget: Any, shown: Any = None, **options: Any) -> None:
+    spec, value = SPECS[name], getattr(visit.settings, name)
+    if spec.choices:
+        options |= {"options": spec.choices, "format_func": lambda key: key.replace("_", " ").capitalize()}
+    elif "options" not in options:
+        kind = int if spec.whole else float
+        options |= {"min_value": kind(spec.low), "max_value": kind(spec.high)}
+    current = shown if value is None else value
+    widgets.control(widget, spec.label, current, partial(_set, visit, name), name, help=spec.help, **options)
+
+
+def _usual_loss(visit: Visit) -> str:
+    try:
+        return visit.bench.trainer(visit.project).data.usual_loss
+    except InputError:  # The page says what is wrong with the table.
+        return "squared_error"
+
+
+def draw(visit: Visit) -> None:
+    project, settings = visit.project, visit.settings
+    with st.sidebar:
+        _setting(visit, "n_trees", st.select_slider, options=sorted(_TREE_STOPS | {settings.n_trees}))
+        _setting(visit, "learning_rate", st.slider, step=0.01, format="%g")
+        _setting(visit, "max_depth", st.slider)
+        more = st.expander("More settings", key="more_settings", on_change="rerun")
+        if more.open:
+            with more:
+                _more_settings(visit)
+        rows = counted(len(project.table), "row")
+        widgets.note(f"{project.name}: {rows}, predicting {quoted(project.target)}")
+
+
+def _more_settings(visit: Visit) -> None:
+    _setting(visit, "loss", st.selectbox, _usual_loss(visit))
+    _setting(visit, "validation", st.slider, step=0.05, format="percent")
+    widgets.control(
+        st.toggle,
+        "Stop when it no longer improves",
+        visit.settings.patience is not None,
+        lambda is_on: visit.choose(patience=_FIRST_PATIENCE if is_on else None),
+        "stop_early",
+        help="Ends training before the last tree once the loss has stopped falling.",
+    )
+    if visit.settings.patience is not None:
+        _setting(visit, "patience", st.number_input)
+    _setting(visit, "min_samples_leaf", st.number_input)
+    _setting(visit, "subsample", st.slider, step=0.01, format="percent")
+    _setting(visit, "seed", st.number_input)
+    _setting(visit, "threshold", st.radio, horizontal=True)

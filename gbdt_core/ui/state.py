@@ -1,0 +1,195 @@
+"""What one visitor has chosen: the project, the settings and the view."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from gbdt_core.errors import InputError
+from gbdt_core.limits import Limits
+from gbdt_core.settings import Settings
+from gbdt_core.sharing.project import Project, View
+from gbdt_core.sharing.schema import from_json, is_project
+from gbdt_core.tables import edits
+from gbdt_core.tables.columns import Role
+from gbdt_core.tables.examples import DEFAULT_EXAMPLE, Example
+from gbdt_core.tables.grid import ReadOptions
+from gbdt_core.tables.reader import Reading, read_bytes
+from gbdt_core.tables.roles import guess_target
+from gbdt_core.ui.workbench import Workbench
+
+REAL_TABLE_ROWS = 50
+REAL_TABLE_SETTINGS = Settings(n_trees=100, max_depth=3, validation=0.2)
+_MOST_UNDO_STEPS = 30
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    content: bytes
+    options: ReadOptions
+
+
+@dataclass(frozen=True)
+class Step:
+    """One entry of the undo history."""
+
+    project: Project
+    original: Project  # What Reset goes back to.
+    reading: Reading | None = None
+    notices: tuple[str, ...] = ()
+
+
+class Visit:
+    def __init__(self, limits: Limits) -> None:
+        self.limits, self.bench = limits, Workbench(limits)
+        project = Project.of_example(DEFAULT_EXAMPLE)
+        self.step = Step(project, project)
+        self.history: list[Step] = []
+        self.chosen: dict[str, Any] = {}  # Settings from the visitor or a link. They outlast uploads.
+        self.view = View()
+        self.upload: Upload | None = None  # The latest file, readable or not, to correct its reading.
+        self.problem = ""  # Why the last action was refused.
+        self.awaited = ""  # The address names a table that the browser has yet to hand over.
+        self.missing = ""  # Why that table cannot be shown.
+        self.table_id = secrets.token_hex(4)
+        self.width = 1440
+
+    @property
+    def project(self) -> Project:
+        return self.step.project
+
+    @property
+    def settings(self) -> Settings:
+        return replace(self.project.settings, **self.chosen)
+
+    @property
+    def is_plain_example(self) -> bool:
+        """The example's name is enough to rebuild the project."""
+        return self.project.example is not None and self.project is self._example_project
+
+    @property
+    def _example_project(self) -> Project | None:
+        original = self.step.original
+        return original if original.example and original.settings is original.example.settings else None
+
+    def attempt(self, action: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
+        """Run a widget's action. A refusal is shown, and changes nothing."""
+        self.problem = ""
+        try:
+            action(*arguments, **keywords)
+        except InputError as error:
+            self.problem = str(error)
+
+    def choose(self, **settings: Any) -> None:
+        replace(self.settings, **settings)
+        self.chosen = self.chosen | settings
+
+    def look(self, **changes: Any) -> None:
+        self.view = replace(self.view, **changes)
+
+    def open_example(self, example: Example) -> None:
+        self._open(Project.of_example(example))
+        self.chosen, self.upload = {}, None
+
+    def open_project(self, project: Project, view: View) -> None:
+        self._open(replace(project, settings=replace(project.settings, loss=None)))
+        self.chosen = dict(vars(project.settings))
+        self.view, self.upload = view, None
+
+    def restore(self, project: Project) -> None:
+        """After a reload. The address has already given the chosen settings."""
+        self.step, self.missing = Step(project, project), ""
+
+    def open_file(self, upload: Upload) -> None:
+        if is_project(upload.content):
+            self.open_project(*from_json(upload.content, self.limits))
+            return
+        self.upload = upload
+        reading = read_bytes(upload.content, upload.options, self.limits)
+        table = reading.table
+        settings = REAL_TABLE_SETTINGS if len(table) >= REAL_TABLE_ROWS else DEFAULT_EXAMPLE.settings
+        project = Project(upload.name, table, guess_target(self.bench.columns(table)), settings)
+        self._drop_unsuited_loss(project)  # This also refuses a table with no usable feature.
+        notices = reading.notices
+        if project.target != table.columns[-1]:
+            notices += (f"The last column cannot be predicted, so the target is “{project.target}”.",)
+        self._open(project, reading, notices)
+
+    def _open(self, project: Project, reading: Reading | None = None, notices: tuple[str, ...] = ()) -> None:
+        self._push(Step(project, project, reading, notices))
+        self.view, self.missing = View(page=self.view.page), ""
+        self.bench.forget_model()
+
+    def _drop_unsuited_loss(self, project: Project) -> None:
+        classifies = self.bench.trainer(project).data.usual_loss == "log_loss"
+        if classifies != (self.chosen.get("loss") == "log_loss"):
+            self.chosen = {name: value for name, value in self.chosen.items() if name != "loss"}
+
+    def change(self, **changes: Any) -> None:
+        self._push(replace(self.step, project=replace(self.project, **changes)))
+
+    def set_target(self, target: str) -> None:
+        self.change(target=target, roles=self._roles_without(target))
+        self.chosen = {name: value for name, value in self.chosen.items() if name != "loss"}
+        self.look(output=0)
+
+    def set_roles(self, roles: dict[str, Role]) -> None:
+        for name, role in roles.items():
+            if role is Role.TARGET:
+                self.set_target(name)
+                return
+        self.change(roles={**self.project.roles, **roles})
+
+    def set_table(self, table: pd.DataFrame, notices: list[str], **changes: Any) -> None:
+        self.limits.check_shape(*table.shape)
+        if len(table) < len(self.project.table):  # Row numbers have moved.
+            self.look(row=0)
+        project = replace(self.project, table=table, example=None, **changes)
+        known = tuple(dict.fromkeys([*self.step.notices, *notices]))
+        self._push(replace(self.step, project=project, notices=known))
+
+    def add_column(self, name: str) -> None:
+        self.set_table(edits.add_column(self.project.table, name), [])
+
+    def rename_column(self, old: str, new: str) -> None:
+        project = self.project
+        table = edits.rename_column(project.table, old, new)
+        renamed = dict(zip(project.table.columns, table.columns, strict=True))
+        new_rows = project.new_rows
+        if new_rows is not None and renamed[old] not in new_rows.columns:
+            new_rows = new_rows.rename(columns=renamed)
+        roles = {renamed[name]: role for name, role in project.roles.items()}
+        self.set_table(table, [], target=renamed[project.target], roles=roles, new_rows=new_rows)
+
+    def remove_column(self, name: str) -> None:
+        table = edits.remove_column(self.project.table, name)
+        target = table.columns[-1] if name == self.project.target else self.project.target
+        self.set_table(table, [], target=target, roles=self._roles_without(name, target))
+
+    def _roles_without(self, *names: str) -> dict[str, Role]:
+        return {name: role for name, role in self.project.roles.items() if name not in names}
+
+    def undo(self) -> None:
+        if self.history:
+            undone, self.step = self.step, self.history.pop()
+            if undone.original is not self.step.original:
+                self.upload, self.view = None, View(page=self.view.page)
+                self.chosen = {name: value for name, value in self.chosen.items() if name != "loss"}
+                self.bench.forget_model()
+
+    def reset(self) -> None:
+        self._push(replace(self.step, project=self.step.original))
+
+    def _push(self, step: Step) -> None:
+        """The history takes about as much memory as one file of the largest size, at most."""
+        self.history.append(self.step)
+        self.step = step
+        n_bytes = 0
+        for age, earlier in enumerate(reversed(self.history)):
+            n_bytes += 8 * earlier.project.table.size
+            if age and (age >= _MOST_UNDO_STEPS or n_bytes > self.limits.n_bytes):
+                del self.history[:-age]
+                break

@@ -1,0 +1,147 @@
+"""Panels about one tree and one node."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from gbdt_core.engine.trees import Tree
+from gbdt_core.explain.rows import extent, first_rows
+from gbdt_core.explain.rules import why_leaf
+from gbdt_core.figures import splits, style, trees
+from gbdt_core.model import Model
+from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS
+from gbdt_core.splits import Rule
+from gbdt_core.ui import browser, widgets
+from gbdt_core.ui.scene import Scene
+
+LISTED_ROWS = 100
+_TINTS = {"chosen": style.translucent(style.CHOSEN, 0.3), "tied": style.translucent(style.CHOSEN, 0.12)}
+# The screen's width: the least room that half a page and a whole page have.
+_ROOM = {browser.NARROW: (350, 350), browser.MEDIUM: (440, 600), browser.WIDE: (520, 1050)}
+
+
+def room(is_whole_page: bool = False) -> tuple[int, int]:
+    """The width in pixels for a tree, and how many levels of splits stay readable in it."""
+    width = _ROOM[widgets.current_visit().width][is_whole_page]
+    return width, 2 if width < 400 else 3
+
+
+def plain_tree(model: Model, tree: Tree, key: str, lit: int | None = None, show_values: bool = True) -> None:
+    """The top of a tree, or the path to `lit` if that runs deeper."""
+    width, levels = room()
+    is_deep = lit is not None and lit.bit_length() - 1 > levels
+    places = trees.ladder(lit) if lit and is_deep else trees.window(tree, 1, levels)
+    figure = trees.tree_graph(model, tree, places, lit=lit, show_values=show_values, width=width)
+    widgets.chart(figure, key)
+
+
+def picture_picker() -> str:
+    label, formats = "The chart's camera saves", ["PNG", "SVG"]
+    return str(widgets.preference(st.segmented_control, label, "PNG", "picture", options=formats, required=True))
+
+
+def tree_graph(scene: Scene, picture: str = "") -> None:
+    """With a `picture` format, it is the large tree, which can be saved."""
+    width, levels = room(bool(picture))
+    top = trees.window_top(scene.tree, scene.node, levels)
+    places = trees.window(scene.tree, top, levels)
+    figure = trees.tree_graph(
+        scene.model,
+        scene.tree,
+        places,
+        selected=scene.node,
+        followed=scene.followed_leaf,
+        width=width,
+        can_open=True,
+    )
+    camera = {
+        "displayModeBar": bool(picture),
+        "displaylogo": False,
+        "modeBarButtons": [["toImage"]],
+        "toImageButtonOptions": {"format": picture.lower(), "filename": f"tree_{scene.number}", "scale": 2},
+    }
+    widgets.chart(figure, "tree_graph", scene.select_node, camera)
+    if top > 1:
+        label = f"Back up: this is the part under node {top}"
+        widgets.button(label, scene.select_node, top // 2, icon=":material/arrow_upward:", type="tertiary")
+
+
+def thumbnails(scene: Scene) -> None:
+    per_line = {browser.NARROW: 3, browser.MEDIUM: 5, browser.WIDE: 10}[scene.visit.width]
+    n_trees, per_page = scene.model.n_trees, max(per_line, 6 if per_line == 3 else 10)
+    page = (scene.number - 1) // per_page
+    numbers = range(page * per_page + 1, min((page + 1) * per_page, n_trees) + 1)
+    figure = trees.thumbnails(scene.model, numbers, scene.output, scene.number, min(per_line, max(n_trees, 5)))
+    widgets.chart(figure, "thumbnails", scene.select_tree)
+    if n_trees > per_page:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            widgets.control(
+                lambda _, **options: st.pagination(-(-n_trees // per_page), **options),
+                "",
+                page + 1,
+                lambda chosen: scene.select_tree((chosen - 1) * per_page + 1),
+                f"tree_page_{n_trees}_{per_page}",
+            )
+            widgets.note(f"Trees {numbers[0]} to {numbers[-1]} of {n_trees:,}.")
+
+
+def split_table(scene: Scene, most_rows: int = 8, on_pick: Callable[[int], object] | None = None) -> None:
+    summary = scene.splits
+    frame = summary.table
+    tints = widgets.row_tints(frame, (_TINTS.get(verdict, "") for verdict in frame["verdict"]))
+    losses = ["left loss", "right loss", "total"]
+    decimals = dict.fromkeys(losses, summary.decimals)
+    widgets.table(
+        frame, "split_table", scene.write, most_rows=most_rows, tints=tints, decimals=decimals, on_pick=on_pick
+    )
+
+
+def split_download(scene: Scene) -> None:
+    summary, name = scene.splits, f"tree_{scene.number}_node_{scene.node}_splits.csv"
+    if summary.count <= MAX_DOWNLOAD_CELLS // 10:
+        widgets.download_table(f"All {summary.count:,} candidates", summary.splits.table, name)
+        return
+    features = scene.model.features
+    feature = widgets.preference(st.selectbox, "Download one feature's candidates", features[0], "split_feature", options=features)
+    widgets.download_table("Its candidates", partial(summary.splits.table, [features.index(feature)]), name)
+
+
+def row_list(scene: Scene, frame: pd.DataFrame, key: str, most_rows: int = 8) -> None:
+    """A table of rows, in which a click follows a row. Its last column is tinted by sign."""
+    tints = widgets.row_tints(frame, [""] * len(frame))
+    if frame.columns[-1].startswith("res_"):
+        residuals = frame.iloc[:, -1].to_numpy()
+        tints[:, -1] = style.shades(residuals, np.abs(residuals).max(initial=0))
+    tints[frame.index == scene.visit.view.row, 0] = style.translucent(style.FOLLOWED, 0.35)
+    widgets.table(
+        frame,
+        key,
+        scene.write,
+        most_rows=most_rows,
+        tints=tints,
+        on_pick=lambda position: scene.follow(frame.index[position]),
+    )
+
+
+def residual_list(scene: Scene, rows: np.ndarray, key: str, feature: int | None = None, most_rows: int = 8) -> None:
+    shown = first_rows(rows, LISTED_ROWS, scene.followed)
+    row_list(scene, scene.round.residual_table(shown, [] if feature is None else [feature]), key, most_rows)
+    widgets.note(extent(len(shown), len(rows)))
+
+
+def split_on_data(scene: Scene, rule: Rule) -> None:
+    sides = scene.round.sides(scene.node, rule)
+    widgets.chart(splits.split_on_data(scene.round, rule, sides, scene.followed), "split_on_data", scene.follow)
+    if not rule.right_codes:  # Categories are drawn as bars, which count every row.
+        n_rows = len(scene.splits.splits.rows)
+        widgets.note(extent(min(splits.MOST_POINTS, n_rows), n_rows, "A sample of"))
+
+
+def leaf_reason(scene: Scene) -> None:
+    node = scene.splits.splits.node
+    widgets.say(f"Node {scene.node} is a leaf because {why_leaf(scene.model, node)}.")
+    widgets.formulas([scene.round.leaf_line(node)])
+    widgets.note(scene.model.loss.leaf_reason)

@@ -1,0 +1,219 @@
+"""Thin wrappers around Streamlit's elements, so that escaping and state are handled once."""
+
+import html
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from plotly.basedatatypes import BaseFigure
+
+from gbdt_core.explain.notation import Notation, Worked
+from gbdt_core.figures.style import Figure
+from gbdt_core.sharing.downloads import to_csv
+from gbdt_core.ui.state import Visit
+
+ROW_PIXELS = 28
+_JOINER = "\u2060"  # Invisible. Backslashes do not stop bare links or :icons:, but this does.
+
+
+def current_visit() -> Visit:
+    visit: Visit = st.session_state["visit"]
+    return visit
+
+
+def literal(text: str) -> str:
+    """The one way for users' text to enter Markdown, which most labels and messages are."""
+    text = re.sub(r"(?i)(:(?=\S)|@|(?<=www)(?=\.)|[-<>~](?=[-=>] ))", rf"\1{_JOINER}", text)
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+
+
+def say(*sentences: str) -> None:
+    st.markdown(literal(" ".join(sentences)))
+
+
+def note(*sentences: str) -> None:
+    if any(sentences):
+        st.caption(literal(" ".join(sentences)))
+
+
+def heading(text: str) -> None:
+    st.subheader(literal(text), anchor=False)
+
+
+def notices(texts: Collection[str]) -> None:
+    if texts:
+        bullet = "- " if len(texts) > 1 else ""
+        st.warning("\n".join(bullet + literal(text) for text in texts), icon=":material/info:")
+
+
+def formulas(lines: Iterable[Worked]) -> None:
+    """Each formula once in symbols, then with the numbers."""
+    parts, seen = [], set()
+    for line in lines:
+        name, symbols, numbers, result = map(html.escape, vars(line).values())
+        if symbols not in seen:
+            seen.add(symbols)
+            parts.append(f'<div class="symbols">{name} = {symbols}</div>')
+        parts.append(f"<div>{name} = {numbers} = <b>{result}</b></div>")
+    st.html(f'<div class="worked">{"".join(parts)}</div>')
+
+
+def panels(count: int = 2, least_width: int = 440) -> list[Any]:
+    """Side by side where there is room, else one under another."""
+    grid = st.grid(count, min_column_width=least_width, gap=("small", "medium"))
+    return [grid.container(gap="xsmall") for _ in range(count)]
+
+
+def slot() -> Any:
+    """Holds a place, so that what comes and goes in it does not rebuild the rest of the page."""
+    return st.container(gap="xsmall")
+
+
+def tabs(labels: list[str], key: str) -> Any:
+    """Only the open tab is computed, and it is still open after a page switch."""
+    remembered, key = st.session_state.setdefault("preferences", {}), f"{key}_tab"
+    if key not in st.session_state:
+        st.session_state[key] = remembered.get(key, labels[0])
+    remembered[key] = st.session_state[key]
+    return st.tabs(labels, key=key, on_change="rerun")
+
+
+def toolbar() -> Any:
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def control(
+    widget: Callable[..., Any], label: str, current: Any, on_change: Callable[[Any], object], key: str, /, **options: Any
+) -> None:
+    """A widget that shows `current`. The visit holds the truth, so page switches lose nothing."""
+    if key not in st.session_state or st.session_state[key] != current:
+        st.session_state[key] = current
+    visit = current_visit()
+    widget(label, key=key, on_change=lambda: visit.attempt(on_change, st.session_state[key]), **options)
+
+
+def preference(widget: Callable[..., Any], label: str, default: Any, key: str, /, **options: Any) -> Any:
+    """A choice that only affects one panel. It goes back to `default` when it no longer fits."""
+    remembered = st.session_state.setdefault("preferences", {})
+    value = remembered.get(key, default)
+    if "options" in options:
+        allowed = list(options["options"])
+        fits = all(each in allowed for each in value) if isinstance(default, list) else value in allowed
+        value = value if fits else default
+    elif "max_value" in options:
+        value = min(value, options["max_value"])
+    # A widget forgets its value when its bounds change, unless its key changes with them.
+    widget_key = f"{key}_{options['max_value']}" if "max_value" in options else key
+    control(widget, label, value, partial(remembered.__setitem__, key), widget_key, **options)
+    return value
+
+
+def button(label: str, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
+    st.button(label, on_click=current_visit().attempt, args=(action, *arguments), **options)
+
+
+def download(label: str, make: Callable[[], bytes], file_name: str, **options: Any) -> None:
+    """`make` runs only on a click."""
+    st.download_button(label, make, file_name, on_click="ignore", icon=":material/download:", **options)
+
+
+def download_table(label: str, make: Callable[[], pd.DataFrame], file_name: str) -> None:
+    download(label, lambda: to_csv(make()), file_name, mime="text/csv", type="tertiary")
+
+
+class _Unchecked(BaseFigure):
+    """Passes a dict to Streamlit without Plotly validating it again on every rerun."""
+
+    def __init__(self, figure: Figure) -> None:
+        self._figure = figure
+
+    def to_dict(self) -> Figure:
+        return self._figure
+
+
+def chart(
+    figure: Figure,
+    key: str,
+    on_click: Callable[[int], object] | None = None,
+    config: Mapping[str, Any] | None = None,
+) -> None:
+    """`on_click` gets the clicked point's customdata."""
+    visit = current_visit()
+
+    def on_select() -> None:
+        for point in st.session_state[key]["selection"]["points"][-1:]:
+            if on_click and "customdata" in point:
+                visit.attempt(on_click, int(np.ravel(point["customdata"])[0]))
+
+    st.plotly_chart(
+        _Unchecked(figure),
+        height=figure["layout"]["height"],
+        key=key,
+        on_select=on_select if on_click else "ignore",
+        selection_mode="points",
+        config={"displayModeBar": False, "showTips": False, **(config or {})},
+    )
+
+
+def table_height(n_rows: int, most_rows: int) -> int:
+    return 37 + ROW_PIXELS * max(min(n_rows, most_rows), 1)
+
+
+def table(
+    frame: pd.DataFrame,
+    key: str,
+    write: Notation,
+    *,
+    most_rows: int = 8,
+    tints: np.ndarray | None = None,
+    decimals: Mapping[str, int] | None = None,
+    on_pick: Callable[[int], object] | None = None,
+) -> None:
+    """`tints` has a background colour or "" for each cell. `on_pick` gets a clicked row's position."""
+    visit, decimals = current_visit(), decimals or {}
+    config: dict[str, Any] = {}
+    for name, series in frame.items():
+        if series.dtype == float:
+            count = decimals[name] if name in decimals else write.decimals(series.to_numpy())
+            config[str(name)] = st.column_config.NumberColumn(format=f"%.{count}f")
+            if (np.signbit(series) & (series.round(count) == 0)).any():
+                frame = frame.assign(**{str(name): series.mask(series.round(count) == 0, 0.0)})
+    shown: Any = frame
+    if tints is not None and tints.any():
+        styles = np.where(tints == "", "", np.char.add("background-color: ", tints.astype(str)))
+        shown = frame.style.apply(lambda _: styles, axis=None)
+
+    def on_select() -> None:
+        for position, _ in st.session_state[key]["selection"]["cells"]:
+            if on_pick and position < len(frame):
+                visit.attempt(on_pick, position)
+
+    st.dataframe(
+        shown,
+        key=key,
+        height=table_height(len(frame), most_rows),
+        row_height=ROW_PIXELS,
+        hide_index=frame.index.name is None,
+        column_config=config,
+        placeholder="",
+        on_select=on_select if on_pick else "ignore",
+        selection_mode="single-cell",
+    )
+
+
+def row_tints(frame: pd.DataFrame, colours: Iterable[str]) -> np.ndarray:
+    return np.repeat(np.array(list(colours), object).reshape(-1, 1), frame.shape[1], axis=1)
+
+
+def pager(count: int, per_page: int, key: str, noun: str) -> range:
+    """The items of the chosen page."""
+    page = 1
+    if count > per_page:
+        n_pages = -(-count // per_page)
+        label = f"Page of {per_page} {noun} (1 to {n_pages:,})"
+        page = preference(st.number_input, label, 1, key, min_value=1, max_value=n_pages, width=220)
+    return range((page - 1) * per_page, min(page * per_page, count))

@@ -1,0 +1,27 @@
+"""What the model learned about each feature."""
+
+from gbdt_core.ui import feature_panels, pickers, shell, widgets
+from gbdt_core.ui.scene import Scene
+
+scene = Scene(shell.enter())
+
+pickers.followed_line(scene)
+widgets.say(
+    "The first measure credits what helped on the training rows, noise included; the second, only",
+    "what the model needs on unseen rows. When features tie, the left one gets all the credit.",
+)
+removed_panel, shuffled_panel = widgets.panels()
+with removed_panel:
+    widgets.heading("Importance by loss removed")
+    feature_panels.by_loss_removed(scene)
+with shuffled_panel:
+    widgets.heading("Permutation importance")
+    feature_panels.by_shuffling(scene)
+
+rounds_panel, dependence_panel = widgets.panels()
+with rounds_panel:
+    widgets.heading("How importance builds up")
+    feature_panels.build_up(scene)
+with dependence_panel:
+    widgets.heading("Partial dependence")
+    feature_panels.dependence(scene)

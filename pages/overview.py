@@ -1,0 +1,53 @@
+"""The whole loop on one screen."""
+
+from gbdt_core.explain.fit import early_stop
+from gbdt_core.explain.rows import all_rows, extent, first_rows
+from gbdt_core.figures.losses import loss_curve
+from gbdt_core.ui import editor, fit_panels, pickers, shell, sources, tree_panels, widgets
+from gbdt_core.ui.scene import Scene
+
+visit = shell.enter()
+table = visit.project.table
+intro, messages = widgets.slot(), widgets.slot()
+table_panel, tree_panel = widgets.panels()
+split_panel, fit_panel = widgets.panels()
+
+with table_panel:
+    widgets.heading("1. The table")
+    shown = range(min(len(table), editor.PAGE_ROWS))
+    editor.edit_table(table, visit.set_table, "overview_editor", shown, most_rows=6)
+    sources.uploader(visit)
+    if len(shown) < len(table):
+        widgets.note(extent(len(shown), len(table)), "The Data page has them all.")
+with messages:
+    sources.table_notices(visit)
+
+scene = Scene(visit)
+model = scene.model
+with intro:
+    widgets.say(
+        visit.bench.what_moved
+        or f"Each tree corrects what the trees before it got wrong about “{model.target}”. "
+        "Change a cell or a slider, and watch everything move.",
+        early_stop(model),
+    )
+    pickers.followed_line(scene)
+
+with tree_panel:
+    with widgets.toolbar():
+        widgets.heading(f"2. {scene.tree_title}, fitted to the residuals")
+        pickers.class_picker(scene, "collapsed")
+        pickers.tree_picker(scene, "collapsed")
+    tree_panels.tree_graph(scene)
+
+with split_panel:
+    widgets.heading(f"3. Split losses at {'its root' if scene.node == 1 else f'node {scene.node}'}")
+    tree_panels.split_table(scene, most_rows=10)
+    widgets.note(scene.splits.extent, scene.splits.outcome)
+
+with fit_panel:
+    widgets.heading(f"4. The {model.loss.score_title} after each round")
+    rows = first_rows(all_rows(model), 20, scene.followed)
+    thinned = fit_panels.stage_table(scene, rows, most_rounds=7, most_rows=4)
+    widgets.chart(loss_curve(model, 210, visit.bench.previous_losses), "loss_curve")
+    widgets.note(extent(len(rows), len(model.data.rows)), thinned)
