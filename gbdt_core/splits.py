@@ -9,7 +9,7 @@ import pandas as pd
 
 from gbdt_core.engine.candidates import Candidates, list_candidates
 from gbdt_core.engine.splitting import TIE_TOLERANCE
-from gbdt_core.engine.trees import midpoints
+from gbdt_core.engine.trees import is_below, midpoints
 from gbdt_core.errors import InputError, quoted
 from gbdt_core.tables.columns import Role
 from gbdt_core.tables.dates import to_moments
@@ -36,7 +36,7 @@ class Rule:
             if self.blanks_left:
                 return ~np.isin(values, self.right_codes)
             return np.isin(values, self.left_codes)
-        return (values < self.threshold) | (np.isnan(values) & self.blanks_left)
+        return is_below(values, self.threshold, self.blanks_left)
 
 
 @dataclass(frozen=True)

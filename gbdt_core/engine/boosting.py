@@ -7,36 +7,16 @@ import numpy as np
 
 from gbdt_core.engine.categories import fewest_rows_to_name
 from gbdt_core.engine.columns import Columns
-from gbdt_core.engine.compiling import kernel
-from gbdt_core.engine.growing import Rules, grow_tree, make_workspace
-from gbdt_core.engine.losses import LogLoss, Loss, Slopes
+from gbdt_core.engine.compiling import summing_kernel
+from gbdt_core.engine.growing import Grower
+from gbdt_core.engine.losses import LogLoss, Loss
 from gbdt_core.engine.sampling import draw, hold_out
-from gbdt_core.engine.trees import NODE, Tree, add_leaf_values
+from gbdt_core.engine.trees import Tree, add_leaf_values
+from gbdt_core.engine.workspace import Rules
 from gbdt_core.settings import Settings
 
-_RAW_NODE = np.dtype((np.void, NODE.itemsize))  # Copies in one piece, not field by field.
 _TREE_BYTES = 400  # Python's own objects around one tree.
 _CHECKPOINT_ROUNDS = 90
-
-
-class Grower:
-    """Fits one tree after another in the same workspace."""
-
-    def __init__(
-        self, columns: Columns, loss: Loss, rules: Rules, fewest_rows_to_name: np.ndarray
-    ) -> None:
-        self._columns, self._loss, self._rules = columns, loss, rules
-        self._work = work = make_workspace(columns, rules.max_depth, fewest_rows_to_name)
-        self.leaf_of_row = work.node_of_row
-        self.n_bytes = work.histograms.nbytes + work.nodes.nbytes + work.codes.nbytes
-
-    def fit(self, slopes: Slopes, output: int, sample: np.ndarray, others: np.ndarray) -> Tree:
-        """`others` are all rows outside `sample`. They get a leaf but do not shape the tree."""
-        work, residuals = self._work, slopes.residuals[output]
-        n_nodes, n_codes = grow_tree(self._columns, residuals, sample, others, self._rules, work)
-        nodes = work.nodes[:n_nodes]
-        self._loss.set_leaf_values(nodes, work.rows[: len(sample)], slopes.leaf_inputs[output])
-        return Tree(nodes.view(_RAW_NODE).copy().view(NODE), work.codes[:n_codes].copy())
 
 
 class Booster:
@@ -119,15 +99,14 @@ class Booster:
 
     def _measure(self) -> None:
         self._slopes = self.loss.slopes(self.targets, self._scores)
-        self.losses.append(_means(self._slopes.losses, self.training_rows, self._held_out_rows))
+        self.losses.append(_means(self._slopes.losses, self.held_out, len(self._held_out_rows)))
 
 
-@kernel
-def _means(losses: np.ndarray, training: np.ndarray, held_out: np.ndarray) -> tuple[float, float]:
-    """The second is NaN when no row is held out."""
+@summing_kernel
+def _means(losses: np.ndarray, held_out: np.ndarray, n_held_out: int) -> tuple[float, float]:
+    """Of the training rows and of the held-out rows, which is NaN if there are none."""
     training_sum = held_out_sum = 0.0
-    for row in training:
-        training_sum += losses[row]
-    for row in held_out:
-        held_out_sum += losses[row]
-    return training_sum / len(training), held_out_sum / len(held_out)
+    for row in range(len(losses)):
+        training_sum += 0.0 if held_out[row] else losses[row]
+        held_out_sum += losses[row] if held_out[row] else 0.0
+    return training_sum / (len(losses) - n_held_out), held_out_sum / n_held_out

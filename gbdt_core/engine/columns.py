@@ -10,7 +10,7 @@ import numpy as np
 
 from gbdt_core.engine.compiling import kernel
 
-MAX_CATEGORIES = 65_000  # Bin numbers are 16 bits.
+_SHORT_BINS = 2**16  # Bin numbers take 16 bits, unless there are more than this.
 _ROWS_WORTH_THREADS = 20_000
 
 
@@ -20,7 +20,8 @@ class Columns(NamedTuple):
     values: np.ndarray  # (features, rows); NaN is blank, and a category is its code
     is_category: np.ndarray  # (features,)
     order: np.ndarray  # (features, rows): rows by rising value, blanks last
-    bins: np.ndarray  # (rows, features): the row's bin, counted from the feature's first
+    bins: np.ndarray  # (rows, features), counted over all features
+    bins_by_feature: np.ndarray  # The same, transposed.
     first_bin: np.ndarray  # (features + 1,)
     bin_start: np.ndarray  # (all bins,): where the bin begins in `order`
     bin_is_mixed: np.ndarray  # (all bins,): it holds more than one value
@@ -29,20 +30,21 @@ class Columns(NamedTuple):
 
 def sort_columns(values: np.ndarray, is_category: np.ndarray) -> Columns:
     n_features, n_rows = values.shape
-    n_bins = int(np.clip(1.2 * np.sqrt(n_rows), 32, 1024))
+    n_bins = max(24, min(int(2.2 * np.sqrt(n_rows)), _SHORT_BINS // 2 // n_features - 1))
     # Narrow at the tails, where few rows on one side make the bound on a bin's gain loose.
     edge_shares = (1 - np.cos(np.linspace(0, np.pi, n_bins + 1))) / 2
     order = np.empty((n_features, n_rows), np.uint32)
-    bins = np.empty((n_features, n_rows), np.uint16)
+    most_values = [int(np.nanmax(column, initial=0)) + 1 if flag else n_bins for column, flag in zip(values, is_category, strict=True)]
+    room = np.where(is_category, most_values, 2 * n_bins) + 1
+    bins = np.empty((n_features, n_rows), np.uint16 if room.sum() <= _SHORT_BINS else np.uint32)
 
     def sort_feature(feature: int) -> tuple[np.ndarray, np.ndarray]:
         column = np.fmin(values[feature], np.inf)  # NaN would put numpy on its slow sort.
         order[feature] = rows = np.argsort(column)
-        most_values = MAX_CATEGORIES if is_category[feature] else n_bins
-        starts = np.empty(2 * most_values + 2, np.int64)
+        starts = np.empty(room[feature], np.int64)
         mixed = np.zeros(len(starts), np.bool_)
         used = _cut_into_bins(
-            column[rows], rows, edge_shares, most_values, bins[feature], starts, mixed
+            column[rows], rows, edge_shares, most_values[feature], bins[feature], starts, mixed
         )
         return starts[:used].copy(), mixed[:used].copy()
 
@@ -52,12 +54,15 @@ def sort_columns(values: np.ndarray, is_category: np.ndarray) -> Columns:
         with ThreadPoolExecutor(2) as pool:
             layouts = list(pool.map(sort_feature, range(n_features)))
     starts, mixed = zip(*layouts, strict=True)
+    first_bin = np.cumsum([0, *map(len, starts)]).astype(np.uint32)
+    bins += first_bin[:-1, None].astype(bins.dtype)
     return Columns(
         values,
         is_category,
         order,
         np.ascontiguousarray(bins.T),
-        np.cumsum([0, *map(len, starts)]).astype(np.uint32),
+        bins,
+        first_bin,
         np.concatenate(starts),
         np.concatenate(mixed),
         np.array([flags.any() for flags in mixed]),
@@ -79,17 +84,18 @@ def _cut_into_bins(
     while n_filled < len(ordered) and ordered[n_filled] < np.inf:
         n_values += n_filled == 0 or ordered[n_filled] != ordered[n_filled - 1]
         n_filled += 1
-    n_bins, next_edge, run_start = 0, 0, 0
+    n_bins = n_edges = edge = run_start = 0
     while run_start < n_filled:
         run_end = run_start + 1
         while run_end < n_filled and ordered[run_end] == ordered[run_start]:
             run_end += 1
         # A run of equal values that crosses an edge ends up in a bin of its own.
-        if n_values <= most_values or run_end > edge_shares[next_edge] * n_filled:
+        if n_values <= most_values or run_end > edge:
             starts[n_bins] = run_start
             n_bins += 1
-            while edge_shares[next_edge] * n_filled <= run_start:
-                next_edge += 1
+            while edge <= run_start:
+                n_edges += 1
+                edge = round(edge_shares[n_edges] * n_filled)
         else:
             mixed[n_bins - 1] = True
         for position in range(run_start, run_end):

@@ -1,4 +1,4 @@
-"""How kernels are compiled, and the two machine instructions that numba does not expose."""
+"""How kernels are compiled, and the three compiler features that numba does not expose."""
 
 import zlib
 from collections.abc import Callable
@@ -18,7 +18,7 @@ _SOURCE_STAMP = zlib.crc32(
 )
 
 
-def _compiler(**options: bool | str) -> Callable[[Function], Function]:
+def _compiler(**options: object) -> Callable[[Function], Function]:
     def compile_lazily(function: Function) -> Function:
         function.__qualname__ += f"_{_SOURCE_STAMP:x}"
         # Never parallel=True: without OpenMP it aborts the process when two visitors train.
@@ -37,6 +37,7 @@ kernel = _compiler(_nrt=False)
 inlined_kernel = _compiler(_nrt=False, forceinline=True, no_cpython_wrapper=True)
 # Without reference counts, a view can be returned only by pasting the function into its caller.
 view_kernel = _compiler(_nrt=False, inline="always")
+summing_kernel = _compiler(_nrt=False, fastmath={"reassoc"})  # May add in any order.
 allocating_kernel = _compiler(_nrt=True)
 
 
@@ -75,6 +76,19 @@ def _prefetch_row(_typing: Any, matrix: Any, row: Any) -> Any:
     return types.void(matrix, row), generate
 
 
+@intrinsic
+def _rarely(_typing: Any, condition: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bit = ir.IntType(1)
+        call_type = ir.FunctionType(bit, [bit, bit])
+        call = cgutils.get_or_insert_function(builder.module, call_type, "llvm.expect.i1")
+        return builder.call(call, [arguments[0], bit(0)])
+
+    return types.boolean(types.boolean), generate
+
+
+# rarely(condition) is the condition. It keeps the compiler from computing both outcomes.
+rarely: Any = _rarely
 # add_pair(pairs, row, a, b) is `pairs[row] += (a, b)` on a C-ordered int64 array, in one addition.
 add_pair: Any = _add_pair
 # prefetch_row(matrix, row) asks the processor to start loading a row that is needed soon.

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.columns import Columns
 from gbdt_core.engine.compiling import add_pair, inlined_kernel, kernel, prefetch_row
 
 SUM, TALLY = 0, 1
@@ -53,9 +52,8 @@ def positive_sum(tally: int) -> int:
 
 @kernel
 def fill_histogram(
-    histogram: np.ndarray, columns: Columns, rows: np.ndarray, residuals: np.ndarray, grid: Grid
+    histogram: np.ndarray, bins: np.ndarray, rows: np.ndarray, residuals: np.ndarray, grid: Grid
 ) -> None:
-    bins, first_bin = columns.bins, columns.first_bin
     for index in range(len(histogram)):
         histogram[index, SUM] = histogram[index, TALLY] = 0
     for index in range(len(rows)):
@@ -64,7 +62,7 @@ def fill_histogram(
         steps = to_steps(residuals[row], grid)
         tally = (1 << _COUNT_SHIFT) + max((steps >> _POSITIVE_SHIFT) + 1, 0)
         for feature in range(bins.shape[1]):
-            add_pair(histogram, first_bin[feature] + bins[row, feature], steps, tally)
+            add_pair(histogram, bins[row, feature], steps, tally)
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 A cut's score is `excess² / (left rows * right rows)`, where the excess is the left side's sum of
 residuals less its share of the node's sum. Times the node's rows, that is the loss it removes.
-Scores are compared by cross-multiplying, since a division per cut would double the time.
 """
 
 from typing import NamedTuple
@@ -10,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gbdt_core.engine.columns import Columns
-from gbdt_core.engine.compiling import inlined_kernel, kernel, view_kernel
+from gbdt_core.engine.compiling import inlined_kernel, kernel, rarely
 from gbdt_core.engine.histograms import SUM, TALLY, Grid, positive_sum, row_count, to_steps
 
 NO_CUT = -1
+NO_SCORE = -1.0
 
 
 class Totals(NamedTuple):
@@ -33,106 +33,106 @@ class Rows(NamedTuple):
     found: np.ndarray  # Room for the positions of one bin's rows.
 
 
-class Goal(NamedTuple):
-    floor: float  # Cuts that score less are of no interest.
-    first: bool  # Take the first cut that reaches the floor, not the best.
+class BinScores(NamedTuple):
+    """For each bin of the feature that was scored last."""
+
+    left_sums: np.ndarray  # Of everything before the bin.
+    left_tallies: np.ndarray
+    edges: np.ndarray  # The score of the cut just before the bin.
+    bounds: np.ndarray  # No cut inside the bin scores more.
 
 
 @inlined_kernel
-def centred(bins: np.ndarray, index: int, node: Totals) -> tuple[int, int]:
-    """A bin's rows, and its sum less the whole part of the mean for each."""
-    count = row_count(bins[index, TALLY])
-    return count, bins[index, SUM] - count * node.whole_mean
+def centred(total: int, tally: int, node: Totals) -> tuple[int, int]:
+    """Some rows' count, and their sum less the whole part of the mean for each."""
+    count = row_count(tally)
+    return count, total - count * node.whole_mean
 
 
 @inlined_kernel
-def score_cut(n_left: int, left_sum: int, node: Totals) -> tuple[float, float]:
+def score_cut(n_left: float, left_sum: int, node: Totals) -> tuple[float, float]:
     """The score's numerator and denominator."""
     excess = left_sum - n_left * node.fraction_mean
-    return excess * excess, float(n_left * (node.n_rows - n_left))
-
-
-@inlined_kernel
-def _start(bins: np.ndarray, blanks_left: bool, node: Totals) -> tuple[int, int, int, int]:
-    """The left side before any bin, then the fewest and most rows that it may have."""
-    n_left, left_sum = centred(bins, len(bins) - 1, node) if blanks_left else (0, 0)
-    return n_left, left_sum, max(node.min_rows, n_left + 1), node.n_rows - node.min_rows
-
-
-@inlined_kernel
-def scan_edges(bins: np.ndarray, blanks_left: bool, node: Totals, goal: Goal) -> tuple[float, int]:
-    """Try the cut before each bin. Return the score and the bin, or the floor and NO_CUT."""
-    n_left, left_sum, fewest, most = _start(bins, blanks_left, node)
-    best, best_bin = goal.floor, NO_CUT
-    for index in range(len(bins) - 1):
-        count, bin_sum = centred(bins, index, node)
-        above, below = score_cut(n_left, left_sum, node)
-        if (above >= best * below) & (count > 0) & (fewest <= n_left) & (n_left <= most):
-            best, best_bin = above / below, index
-            if goal.first:
-                break
-        n_left += count
-        left_sum += bin_sum
-    return best, best_bin
+    return excess * excess, n_left * (node.n_rows - n_left)
 
 
 @kernel
-def scan_inside(
+def score_bins(
+    bins: np.ndarray, blanks_left: bool, node: Totals, scores: BinScores
+) -> tuple[float, float]:
+    """Fill `scores`, and return the best edge and the highest bound.
+
+    Within a bin the excess cannot climb by more than the bin's positive residuals, which bounds
+    every cut there. The second loop has no branch, so the processor takes several bins at once.
+    """
+    sums, tallies, edges, bounds = scores
+    n_bins = len(bins) - 1
+    total, tally = (bins[n_bins, SUM], bins[n_bins, TALLY]) if blanks_left else (0, 0)
+    fewest, most = float(max(node.min_rows, row_count(tally) + 1)), float(node.n_rows - node.min_rows)
+    for index in range(n_bins + 1):
+        sums[index], tallies[index] = total, tally
+        total += bins[index, SUM]
+        tally += bins[index, TALLY]
+    lift_per_row = float(max(-node.whole_mean, 0))
+    # Scores are never negative, so their bits order as they do, and integer maxima vectorise.
+    best_edge = best_bound = np.float64(NO_SCORE).view(np.int64)
+    for index in range(n_bins):
+        n_left, left_sum = centred(sums[index], tallies[index], node)
+        n_next, next_sum = centred(sums[index + 1], tallies[index + 1], node)
+        before, after = float(n_left), float(n_next)
+        above, below = score_cut(before, left_sum, node)
+        is_cut = (after > before) & (fewest <= before) & (before <= most)
+        edges[index] = edge = above / below if is_cut else NO_SCORE
+        climb = positive_sum(tallies[index + 1] - tallies[index]) + (after - before) * lift_per_row
+        # `after` covers the fraction of the mean, which is below one step per row.
+        reach = max(left_sum + climb, climb - next_sum + after)
+        low, high = max(before + 1, fewest), min(after - 1, most)
+        narrowest = min(low * (node.n_rows - low), high * (node.n_rows - high))
+        bounds[index] = bound = reach * reach / narrowest if low <= high else NO_SCORE
+        best_edge = max(best_edge, np.float64(edge).view(np.int64))
+        best_bound = max(best_bound, np.float64(bound).view(np.int64))
+    return np.int64(best_edge).view(np.float64), np.int64(best_bound).view(np.float64)
+
+
+@kernel
+def walk_bins(
     columns: Columns,
     feature: int,
-    bins: np.ndarray,
-    blanks_left: bool,
     node: Totals,
     rows: Rows,
-    goal: Goal,
+    scores: BinScores,
+    floor: float,
+    stop_at_first: bool,
 ) -> tuple[float, int]:
-    """Try the cuts inside bins. Return the score and its position in the sorted column.
+    """Try the cuts inside those bins whose bound reaches `floor`, row by row.
 
-    Within a bin the excess cannot climb by more than the bin's positive residuals. That bounds
-    every cut there, and only a bin whose bound reaches the best score is walked row by row.
+    Return the best (or first) score that reaches it, and its position in the sorted column.
     """
-    n_left, left_sum, fewest, most = _start(bins, blanks_left, node)
-    best, best_position = goal.floor, NO_CUT
+    best, best_position = NO_SCORE, NO_CUT
     first_bin = np.int64(columns.first_bin[feature])
-    values, order = columns.values[feature], columns.order[feature]
-    lift_per_row = max(-node.whole_mean, 0)
-    for index in range(len(bins) - 1):
-        count, bin_sum = centred(bins, index, node)
-        # The last count covers the fraction of the mean, which is below one step per row.
-        climb = positive_sum(bins[index, TALLY]) + count * lift_per_row
-        reach = float(max(left_sum + climb, climb - left_sum - bin_sum + n_left + count))
-        low, high = max(n_left + 1, fewest), min(n_left + count - 1, most)
-        below = min(low * (node.n_rows - low), high * (node.n_rows - high))
-        if (reach * reach >= best * below) & (low <= high) & columns.bin_is_mixed[first_bin + index]:
-            found = _rows_in_bin(columns, order, first_bin + index, node, rows)
-            n_walked, walked_sum = n_left, left_sum
-            for step in range(1, len(found)):
-                previous = order[found[step - 1]]
-                n_walked += 1
-                walked_sum += to_steps(rows.residuals[previous], node.grid) - node.whole_mean
-                above, product = score_cut(n_walked, walked_sum, node)
-                if (
-                    above >= best * product
-                    and low <= n_walked <= high
-                    and values[previous] != values[order[found[step]]]
-                ):
-                    best, best_position = above / product, np.int64(found[step])
-                    if goal.first:
-                        return best, best_position
-        n_left += count
-        left_sum += bin_sum
+    values, order, found = columns.values[feature], columns.order[feature], rows.found
+    fewest = max(node.min_rows, row_count(scores.left_tallies[0]) + 1)
+    for index in range(columns.first_bin[feature + 1] - first_bin - 1):
+        if not rarely(scores.bounds[index] >= floor) or not columns.bin_is_mixed[first_bin + index]:
+            continue
+        start, stop = columns.bin_start[first_bin + index], columns.bin_start[first_bin + index + 1]
+        n_found = np.uint64(0)
+        for position in range(np.uint64(start), np.uint64(stop)):  # The bin spans the whole table.
+            found[n_found] = position
+            n_found += np.uint64(rows.node_of_row[order[position]] == node.index_in_tree)
+        n_left, left_sum = centred(scores.left_sums[index], scores.left_tallies[index], node)
+        for step in range(np.int64(n_found) - 1):
+            row = order[found[step]]
+            n_left += 1
+            left_sum += to_steps(rows.residuals[row], node.grid) - node.whole_mean
+            above, below = score_cut(float(n_left), left_sum, node)
+            if (
+                rarely(above >= floor * below)
+                and values[row] != values[order[found[step + 1]]]
+                and fewest <= n_left <= node.n_rows - node.min_rows
+            ):
+                best, best_position = above / below, np.int64(found[step + 1])
+                floor = best
+                if stop_at_first:
+                    return best, best_position
     return best, best_position
-
-
-@view_kernel
-def _rows_in_bin(
-    columns: Columns, order: np.ndarray, index: int, node: Totals, rows: Rows
-) -> np.ndarray:
-    """Positions in the sorted column of the node's rows within one bin."""
-    n_found = np.uint64(0)
-    for position in range(
-        np.uint64(columns.bin_start[index]), np.uint64(columns.bin_start[index + 1])
-    ):
-        rows.found[n_found] = position
-        n_found += np.uint64(rows.node_of_row[order[position]] == node.index_in_tree)
-    return rows.found[:n_found]

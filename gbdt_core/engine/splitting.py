@@ -8,16 +8,7 @@ from gbdt_core.engine.categories import order_categories
 from gbdt_core.engine.columns import Columns
 from gbdt_core.engine.compiling import add_pair, inlined_kernel, kernel, view_kernel
 from gbdt_core.engine.histograms import SUM, TALLY, Grid, row_count
-from gbdt_core.engine.scanning import (
-    NO_CUT,
-    Goal,
-    Rows,
-    Totals,
-    centred,
-    scan_edges,
-    scan_inside,
-    score_cut,
-)
+from gbdt_core.engine.scanning import NO_CUT, NO_SCORE, BinScores, Rows, Totals, centred, score_bins, score_cut, walk_bins
 
 TIE_TOLERANCE = 1e-12  # Times the node's own loss.
 IS_BLANK = 2**40  # The cut of "x is blank": after every other one, as in ties.
@@ -27,7 +18,9 @@ class SearchSpace(NamedTuple):
     """Arrays that every search reuses."""
 
     fewest_rows_to_name: np.ndarray  # (features,)
-    scores: np.ndarray  # (features,)
+    scores: np.ndarray  # (features,): the best score so far
+    bounds: np.ndarray  # (features, sides for blanks): the highest bound of any bin
+    bin_scores: BinScores
     category_counts: np.ndarray
     category_sums: np.ndarray
     category_order: np.ndarray
@@ -48,6 +41,8 @@ def make_search_space(columns: Columns, fewest_rows_to_name: np.ndarray) -> Sear
     return SearchSpace(
         fewest_rows_to_name,
         np.empty(len(columns.values)),
+        np.empty((len(columns.values), 2)),
+        BinScores(*(np.empty(most_bins, kind) for kind in (np.int64, np.int64, float, float))),
         np.empty(most_bins, np.int64),
         np.empty(most_bins),
         np.empty(most_bins, np.int32),
@@ -77,71 +72,79 @@ def find_split(
     """The first candidate, by column and then by cut, that ties with the best."""
     spread_in_steps = spread * node.grid.steps_per_unit
     tolerance = TIE_TOLERANCE * spread_in_steps**2
-    n_features = len(space.scores)
-    best = -tolerance
-    # Bin edges are cheap, and their best score rules out the insides of most bins.
-    for inside in (False, True):
-        for feature in range(n_features):
-            if inside and not columns.has_mixed_bins[feature]:
-                continue
-            bins = _bins_of(histogram, columns, feature, node, spread_in_steps, space)
-            goal = Goal(best - tolerance, False)
-            score, cut, _ = _scan(columns, feature, bins, node, rows, goal, not inside, inside)
-            earlier = space.scores[feature] if inside else -np.inf
-            space.scores[feature] = earlier if cut == NO_CUT else max(earlier, score)
-            best = max(best, space.scores[feature])
+    n_features, best = len(space.scores), NO_SCORE
     for feature in range(n_features):
-        if space.scores[feature] < best - tolerance:
+        bins = _bins_of(histogram, columns, feature, node, spread_in_steps, space)
+        score = _score_is_blank(bins, node)
+        for side in range(_n_sides(bins)):
+            edge, space.bounds[feature, side] = score_bins(bins, side == 1, node, space.bin_scores)
+            score = max(score, edge)
+        space.scores[feature], best = score, max(best, score)
+    # The best edge rules out the insides of most bins, and of most features altogether.
+    for feature in range(n_features):
+        if not columns.has_mixed_bins[feature]:
             continue
         bins = _bins_of(histogram, columns, feature, node, spread_in_steps, space)
-        goal, mixed = Goal(best - tolerance, True), columns.has_mixed_bins[feature]
-        score, cut, blanks_left = _scan(columns, feature, bins, node, rows, goal, True, mixed)
-        if cut != NO_CUT:
-            gain = score / node.grid.steps_per_unit / node.grid.steps_per_unit * node.n_rows
-            n_blank = row_count(bins[-1, TALLY])
-            return Split(feature, cut, blanks_left, n_blank, len(bins) - 1, gain)
+        for side in range(_n_sides(bins)):
+            floor = max(best - tolerance, 0.0)
+            if space.bounds[feature, side] >= floor:
+                score_bins(bins, side == 1, node, space.bin_scores)
+                score, _ = walk_bins(columns, feature, node, rows, space.bin_scores, floor, np.bool_(False))
+                space.scores[feature], best = max(space.scores[feature], score), max(best, score)
+    floor = max(best - tolerance, 0.0)
+    for feature in range(n_features):
+        if space.scores[feature] >= floor:
+            bins = _bins_of(histogram, columns, feature, node, spread_in_steps, space)
+            cut, blanks_left = _first_cut(columns, feature, bins, node, rows, space.bin_scores, floor)
+            if cut != NO_CUT:
+                gain = best / node.grid.steps_per_unit / node.grid.steps_per_unit * node.n_rows
+                n_blank = row_count(bins[-1, TALLY])
+                return Split(feature, cut, blanks_left, n_blank, len(bins) - 1, gain)
     return Split(NO_CUT, NO_CUT, False, 0, 0, 0.0)
 
 
 @inlined_kernel
-def _scan(
+def _n_sides(bins: np.ndarray) -> int:
+    """Blanks are tried on the right, and then on the left if there are any."""
+    return 2 if bins[-1, TALLY] else 1
+
+
+@inlined_kernel
+def _score_is_blank(bins: np.ndarray, node: Totals) -> float:
+    n_blank, blank_sum = centred(bins[-1, SUM], bins[-1, TALLY], node)
+    if not node.min_rows <= n_blank <= node.n_rows - node.min_rows:
+        return NO_SCORE
+    above, below = score_cut(float(n_blank), blank_sum, node)
+    return above / below
+
+
+@kernel
+def _first_cut(
     columns: Columns,
     feature: int,
     bins: np.ndarray,
     node: Totals,
     rows: Rows,
-    goal: Goal,
-    edges: bool,
-    inside: bool,
-) -> tuple[float, int, bool]:
-    """One feature's score, cut and side for blanks, trying blanks on the right first."""
-    choice = (goal.floor, NO_CUT, False)
-    n_blank, blank_sum = centred(bins, len(bins) - 1, node)
-    for side in range(2 if n_blank else 1):
-        blanks_left = side == 1
-        if edges:
-            score, cut = scan_edges(bins, blanks_left, node, goal)
-            if cut != NO_CUT and not columns.is_category[feature]:
-                cut = columns.bin_start[columns.first_bin[feature] + cut]
-            choice = _better(choice, (score, cut, blanks_left), goal)
-        if inside:
-            score, cut = scan_inside(columns, feature, bins, blanks_left, node, rows, goal)
-            choice = _better(choice, (score, cut, blanks_left), goal)
-    if edges and node.min_rows <= n_blank <= node.n_rows - node.min_rows:
-        above, below = score_cut(n_blank, blank_sum, node)
-        if above >= goal.floor * below:
-            choice = _better(choice, (above / below, IS_BLANK, True), goal)
-    return choice
-
-
-@inlined_kernel
-def _better(
-    held: tuple[float, int, bool], new: tuple[float, int, bool], goal: Goal
-) -> tuple[float, int, bool]:
-    if new[1] == NO_CUT:
-        return held
-    wins = new[1] < held[1] if goal.first else new[0] > held[0]
-    return new if wins or held[1] == NO_CUT else held
+    scores: BinScores,
+    floor: float,
+) -> tuple[int, bool]:
+    """The feature's lowest cut that reaches the floor, and whether blanks then go left."""
+    first, blanks_left = IS_BLANK, True
+    for side in range(_n_sides(bins)):
+        score_bins(bins, side == 1, node, scores)
+        cut = IS_BLANK
+        for index in range(len(bins) - 1):
+            if scores.edges[index] >= floor:
+                start = columns.bin_start[columns.first_bin[feature] + index]
+                cut = index if columns.is_category[feature] else start
+                break
+        if columns.has_mixed_bins[feature]:
+            _, inside = walk_bins(columns, feature, node, rows, scores, floor, np.bool_(True))
+            cut = cut if inside == NO_CUT else min(cut, inside)
+        if cut < first:
+            first, blanks_left = cut, side == 1
+    is_found = first != IS_BLANK or _score_is_blank(bins, node) >= floor
+    return first if is_found else NO_CUT, blanks_left
 
 
 @view_kernel
@@ -168,7 +171,7 @@ def _arrange_categories(
     n_categories = len(bins) - 1
     counts, sums = space.category_counts[:n_categories], space.category_sums
     for code in range(n_categories):
-        counts[code], bin_sum = centred(bins, code, node)
+        counts[code], bin_sum = centred(bins[code, SUM], bins[code, TALLY], node)
         sums[code] = bin_sum - counts[code] * node.fraction_mean
     n_named = order_categories(counts, sums, spread, fewest_rows, space.category_order)
     arranged = space.category_bins

@@ -119,10 +119,16 @@ def _contains(codes: np.ndarray, start: int, stop: int, code: float) -> bool:
     return size == 1 and codes[start] == code
 
 
+@register_jitable
+def is_below(value: Any, threshold: float, blanks_left: bool) -> Any:
+    """Takes arrays too."""
+    return (value < threshold) | (np.isnan(value) & blanks_left)
+
+
 @inlined_kernel
 def goes_left(node: Node, codes: np.ndarray, value: float) -> bool:
     if node.end_codes == node.left_codes:
-        return (value < node.threshold) | (np.isnan(value) & node.blanks_left)
+        return is_below(value, node.threshold, node.blanks_left)
     # Whatever the split does not name goes with the blanks, so one side's list decides.
     if node.blanks_left:
         return not _contains(codes, node.right_codes, node.end_codes, value)

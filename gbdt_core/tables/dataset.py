@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from gbdt_core.engine.columns import MAX_CATEGORIES, Columns, sort_columns
+from gbdt_core.engine.columns import Columns, sort_columns
 from gbdt_core.engine.histograms import MAX_ROWS
 from gbdt_core.errors import InputError, counted, listed, quoted
 from gbdt_core.settings import MAX_CLASSES
@@ -106,12 +106,6 @@ class Dataset:
         ]
         if unexpected:
             self.notices.append(f"Left out of the features: {listed(unexpected)}.")
-        for column in used:
-            if len(column.categories) > MAX_CATEGORIES:
-                raise InputError(
-                    f"Column {quoted(column.name)} has more than {MAX_CATEGORIES:,} categories. "
-                    "Leave it out."
-                )
 
     @cached_property
     def sorted_columns(self) -> Columns:

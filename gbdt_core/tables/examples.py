@@ -20,7 +20,7 @@ class Example:
     @cached_property
     def table(self) -> pd.DataFrame:
         """Shared by all visitors; edits make new tables. Our own files need no guessing."""
-        return pd.read_csv(APP_FOLDER / "data" / f"{self.name}.csv", float_precision="round_trip")
+        return pd.read_csv(APP_FOLDER / "data" / f"{self.name}.csv")
 
 
 EXAMPLES = {

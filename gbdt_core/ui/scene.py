@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 import streamlit as st
 
-from gbdt_core.engine.growing import grow_tree
+from gbdt_core.engine.growing import grow
 from gbdt_core.engine.trees import path_to
 from gbdt_core.explain.candidates import SplitSummary
 from gbdt_core.explain.notation import Notation
@@ -30,7 +30,7 @@ class Progress:
         self._due, self._is_shown = time.monotonic() + _QUIET_SECONDS, False
 
     def __enter__(self) -> Callable[[int], None]:
-        if not getattr(grow_tree, "signatures", True):
+        if not getattr(grow, "signatures", True):
             self._slot.info("Getting ready: the engine is compiled once, which takes a few seconds.")
             self._is_shown = True
         return self._on_round

@@ -1,0 +1,23 @@
+import warnings
+
+import pytest
+from hypothesis import settings
+
+import gbdt_core as gbdt
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+NEW_PERSON = {"id": 5, "age": 25, "weight": 65}
+
+
+@pytest.fixture
+def height():
+    return gbdt.example_table("height")
+
+
+def train(table, target=None, **settings):
+    """The app's starting settings, with notices silenced."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", gbdt.InputWarning)
+        return gbdt.train(table, target, **{"n_trees": 5, "max_depth": 1, **settings})
