@@ -64,7 +64,7 @@ def prediction() -> None:
 def reading() -> None:
     print_header("clean CSV", "our time over pandas.read_csv")
     numbers = friedman(250_000, 10)
-    mixed = friedman(520_000, 10).round(4)
+    mixed = friedman(650_000, 10).round(4)
     mixed["x8"] = pd.cut(mixed["x8"], 4, labels=["Lyon", "Oslo", "Porto", "Zürich"])
     mixed["x9"] = pd.Timestamp("2020-01-01") + pd.to_timedelta((mixed["x9"] * 999).round(), "D")
     for name, table in (("numbers", numbers), ("numbers, text and dates", mixed)):
@@ -80,7 +80,12 @@ def memory() -> None:
     table = friedman(*SIZES[-1])
     tracemalloc.start()
     gbdt.train(table, "y", max_depth=6)
-    print_row(["{:,} x {}".format(*SIZES[-1]), float(tracemalloc.get_traced_memory()[1] / table.memory_usage().sum())])
+    print_row(
+        [
+            "{:,} x {}".format(*SIZES[-1]),
+            float(tracemalloc.get_traced_memory()[1] / table.memory_usage().sum()),
+        ]
+    )
     tracemalloc.stop()
 
 

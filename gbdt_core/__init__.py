@@ -7,4 +7,12 @@ from gbdt_core.tables.examples import example_table
 from gbdt_core.tables.reader import read_table
 from gbdt_core.training import train
 
-__all__ = ["InputError", "InputWarning", "Model", "example_table", "open_project", "read_table", "train"]
+__all__ = [
+    "InputError",
+    "InputWarning",
+    "Model",
+    "example_table",
+    "open_project",
+    "read_table",
+    "train",
+]

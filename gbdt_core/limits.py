@@ -54,7 +54,9 @@ class Limits:
             return
         classes = f" for {n_outputs} classes" if n_outputs > 1 else ""
         affordable = self.work // per_round
-        advice = f"Lower Trees to {affordable:,} or fewer, lower Depth" if affordable else "Lower Depth"
+        advice = (
+            f"Lower Trees to {affordable:,} or fewer, lower Depth" if affordable else "Lower Depth"
+        )
         raise InputError(
             f"{counted(settings.n_trees, 'tree')} of depth {settings.max_depth}{classes} on "
             f"{counted(n_rows, 'row')} and {counted(n_features, 'feature')} is more work than "

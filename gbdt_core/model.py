@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from gbdt_core.splits import NodeSplits
 from gbdt_core.tables.dataset import Dataset
 from gbdt_core.tables.text import cell_text
 
-Rows = pd.DataFrame | pd.Series | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 _REMEMBERED_ROUNDS = 3
 
@@ -51,7 +51,9 @@ class Model:
         frame = _as_frame(rows)
         values, notices = self.data.encode(frame)
         warn(notices)
-        return pd.DataFrame(self.loss.probabilities(self.score(values)).T, frame.index, self.classes)
+        return pd.DataFrame(
+            self.loss.probabilities(self.score(values)).T, frame.index, self.classes
+        )
 
     def stages(self, rows: Rows | None = None, rounds: Iterable[int] | None = None) -> pd.DataFrame:
         """f_0 to f_n, or only `rounds`. With three or more classes, each has a column per class."""
@@ -84,9 +86,9 @@ class Model:
         """A mask over the rows of `stages()`."""
         return self.booster.held_out.copy()
 
-    @cached_property
+    @property
     def has_held_out(self) -> bool:
-        return bool(self.booster.held_out.any())
+        return self.booster.n_held_out > 0
 
     @cached_property
     def best_round(self) -> int:
@@ -102,7 +104,9 @@ class Model:
 
     def output_name(self, output: int) -> str:
         """The class that an output scores. With two classes, that is the second."""
-        return self.class_names[output if self.loss.n_outputs > 1 else -1] if self.class_names else ""
+        return (
+            self.class_names[output if self.loss.n_outputs > 1 else -1] if self.class_names else ""
+        )
 
     def score(self, values: np.ndarray) -> np.ndarray:
         """f_n of encoded rows, (outputs, rows)."""

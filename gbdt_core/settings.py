@@ -27,7 +27,9 @@ class Spec:
         if self.choices:
             if isinstance(value, str) and value in self.choices:
                 return value
-            raise InputError(f"{called} must be one of {listed(self.choices)}, not {quoted(value)}.")
+            raise InputError(
+                f"{called} must be one of {listed(self.choices)}, not {quoted(value)}."
+            )
         if isinstance(value, Real) and not isinstance(value, bool):
             number: Any = value
             if self.low <= number <= self.high and not (self.whole and number % 1):

@@ -92,7 +92,11 @@ class NodeSplits:
     def _list(self, feature: int) -> FeatureSplits:
         booster, settings, node = self._model.booster, self._model.settings, self.node
         found = list_candidates(
-            booster.columns, feature, self._in_node, self.residuals, booster.fewest_rows_to_name[feature]
+            booster.columns,
+            feature,
+            self._in_node,
+            self.residuals,
+            booster.fewest_rows_to_name[feature],
         )
         thresholds = np.full(len(found.cut), np.nan)
         if not booster.columns.is_category[feature] and len(found.levels):
@@ -110,7 +114,9 @@ class NodeSplits:
             chosen = int(np.argmax(is_same))
         total = found.left_loss + found.right_loss
         allowed = smaller_side >= settings.min_samples_leaf
-        return FeatureSplits(feature, found, thresholds, total, allowed, np.zeros_like(allowed), chosen)
+        return FeatureSplits(
+            feature, found, thresholds, total, allowed, np.zeros_like(allowed), chosen
+        )
 
     def table(self, features: Sequence[int] = ()) -> pd.DataFrame:
         listed = map(self.of_feature, features) if features else self

@@ -29,10 +29,14 @@ class Trainer:
         settings = replace(settings, loss=loss_name)
         target = self.data.target(loss_name)
         loss = make_loss(loss_name, len(target.class_names))
-        self._limits.check_work(settings, len(target.values), len(self.data.features), loss.n_outputs)
+        self._limits.check_work(
+            settings, len(target.values), len(self.data.features), loss.n_outputs
+        )
         key = replace(settings, n_trees=1, patience=None)
         runs = dict(self._runs)
-        booster = runs.pop(key, None) or Booster(self.data.sorted_columns, target.values, loss, settings)
+        booster = runs.pop(key, None) or Booster(
+            self.data.sorted_columns, target.values, loss, settings
+        )
         while sum(run.n_bytes for run in runs.values()) > _SPARE_BYTES:
             del runs[next(iter(runs))]
         self._runs = {**runs, key: booster}
@@ -83,10 +87,14 @@ def train(
     target = names[-1] if target is None else _find(names, target)
     chosen = {}
     if features is not None:
-        wanted = {_find(names, name) for name in ([features] if isinstance(features, str) else features)}
+        wanted = {
+            _find(names, name) for name in ([features] if isinstance(features, str) else features)
+        }
         if target in wanted:
             raise InputError(f"The target {quoted(target)} cannot also be a feature.")
-        chosen = {each.name: each.kind if each.name in wanted else Role.LEFT_OUT for each in columns}
+        chosen = {
+            each.name: each.kind if each.name in wanted else Role.LEFT_OUT for each in columns
+        }
     for name, role in (roles or {}).items():
         chosen[_find(names, name)] = feature_role(role)
     data = Dataset(table, columns, target, chosen)

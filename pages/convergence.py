@@ -12,28 +12,27 @@ model = scene.model
 
 pickers.followed_line(scene)
 st.info(widgets.literal(f"{state_of_fit(model)} {early_stop(model)}"), icon=":material/insights:")
-with widgets.toolbar():
-    pickers.row_picker(scene)
-    pickers.class_picker(scene)
 
-rows_tab, fit_tab, rates_tab = widgets.tabs(["Row by row", "The fit in motion", "Learning rates"], "convergence")
-if rows_tab.open:
-    with rows_tab:
-        fit_panels.full_stage_table(scene)
-        loss_panel, path_panel = widgets.panels()
-        with loss_panel:
-            widgets.heading("The loss")
-            widgets.chart(loss_curve(model, 320), "loss_curve")
-        with path_panel:
-            widgets.heading("Each row's path to its target")
-            fit_panels.row_paths(scene)
-        widgets.heading("Against f_0 alone")
-        fit_panels.quality(scene)
+fit_tab, quality_tab, rates_tab = widgets.tabs(
+    ["Round by round", "How good is it?", "Learning rates"], "convergence"
+)
 if fit_tab.open:
     with fit_tab:
-        fit_panels.animation(scene)
+        motion_panel, curve_panel = widgets.panels()
+        with motion_panel:
+            fit_panels.animation(scene)
+        with curve_panel:
+            widgets.heading("The loss")
+            widgets.chart(loss_curve(model, 250), "loss_curve")
+            widgets.heading("Each row's path to its target")
+            fit_panels.row_paths(scene)
+        widgets.heading("Every row after every round")
+        fit_panels.full_stage_table(scene)
+        with widgets.slot():
+            fit_panels.followed_trail(scene)
+if quality_tab.open:
+    with quality_tab:
+        fit_panels.quality(scene)
 if rates_tab.open:
     with rates_tab:
         fit_panels.rate_comparison(scene)
-
-fit_panels.followed_trail(scene)

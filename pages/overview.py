@@ -1,7 +1,7 @@
 """The whole loop on one screen."""
 
 from gbdt_core.explain.fit import early_stop
-from gbdt_core.explain.rows import all_rows, extent, first_rows
+from gbdt_core.explain.rows import all_rows, extent, first_rows, spread_rounds
 from gbdt_core.figures.losses import loss_curve
 from gbdt_core.ui import editor, fit_panels, pickers, shell, sources, tree_panels, widgets
 from gbdt_core.ui.scene import Scene
@@ -48,6 +48,8 @@ with split_panel:
 with fit_panel:
     widgets.heading(f"4. The {model.loss.score_title} after each round")
     rows = first_rows(all_rows(model), 20, scene.followed)
-    thinned = fit_panels.stage_table(scene, rows, most_rounds=7, most_rows=4)
+    thinned = fit_panels.stage_table(
+        scene, rows, spread_rounds(model.n_trees, 7 if model.n_trees < 7 else 4), 4
+    )
     widgets.chart(loss_curve(model, 210, visit.bench.previous_losses), "loss_curve")
     widgets.note(extent(len(rows), len(model.data.rows)), thinned)

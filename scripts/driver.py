@@ -30,7 +30,11 @@ class NoBrowserError(Exception):
 
 def streamlit_command(script: Path = ROOT / "streamlit_app.py") -> list[str]:
     """How a host starts an app."""
-    flags = ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+    flags = [
+        "--server.headless=true",
+        "--server.address=127.0.0.1",
+        "--browser.gatherUsageStats=false",
+    ]
     return [sys.executable, "-m", "streamlit", "run", str(script), *flags, "--server.port"]
 
 
@@ -56,9 +60,13 @@ def serve(
 ) -> Iterator[Server]:
     """`command` ends with its port option."""
     port, variables = port or free_port(), {**os.environ, **(environment or {})}
-    url = f"http://127.0.0.1:{port}/{variables.get('STREAMLIT_SERVER_BASE_URL_PATH', '')}".rstrip("/")
+    url = f"http://127.0.0.1:{port}/{variables.get('STREAMLIT_SERVER_BASE_URL_PATH', '')}".rstrip(
+        "/"
+    )
     with tempfile.TemporaryDirectory() as scratch, (Path(scratch) / "log").open("w") as log:
-        process = subprocess.Popen([*command, str(port)], cwd=folder, env=variables, stdout=log, stderr=log)
+        process = subprocess.Popen(
+            [*command, str(port)], cwd=folder, env=variables, stdout=log, stderr=log
+        )
         try:
             deadline = time.monotonic() + 90
             while not _answers(url):
@@ -83,7 +91,9 @@ def _answers(url: str) -> bool:
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-        path = next(filter(None, map(shutil.which, [*names, playwright.chromium.executable_path])), None)
+        path = next(
+            filter(None, map(shutil.which, [*names, playwright.chromium.executable_path])), None
+        )
         if path is None:
             raise NoBrowserError(HOW_TO_GET_A_BROWSER)
         browser = playwright.chromium.launch(executable_path=path, args=_QUIET)

@@ -24,7 +24,9 @@ def check_against_brute_force(model, table, loss):
     for number in range(1, model.n_trees + 1):
         sample, after = booster.sample(number).tolist(), scores.copy()
         for output in range(len(scores)):
-            residuals, leaf_value = reference.residuals_and_leaf(loss, booster.targets, scores, output)
+            residuals, leaf_value = reference.residuals_and_leaf(
+                loss, booster.targets, scores, output
+            )
             nodes = reference.grow(
                 features, sample, residuals, training, settings.max_depth, settings.min_samples_leaf
             )
@@ -37,7 +39,9 @@ def check_against_brute_force(model, table, loss):
                 assert (None if node["stop"] else model.features[node["feature"]]) == name
                 if name is None:
                     assert node["value"] == pytest.approx(leaf_value(rows), abs=1e-11)
-            after[output] += settings.learning_rate * tree.nodes["value"][tree.leaves(model.data.values)]
+            after[output] += (
+                settings.learning_rate * tree.nodes["value"][tree.leaves(model.data.values)]
+            )
         scores = after
     np.testing.assert_array_equal(scores, model.score(model.data.values))
     np.testing.assert_array_equal(scores, model.scores_after(model.n_trees))
@@ -53,7 +57,9 @@ def check_against_brute_force(model, table, loss):
     validation=st.sampled_from([0, 0, 0.2]),
     threshold=st.sampled_from(["observed", "midpoint"]),
 )
-def test_trees_match_brute_force(loss, seed, n_rows, depth, min_rows, subsample, validation, threshold):
+def test_trees_match_brute_force(
+    loss, seed, n_rows, depth, min_rows, subsample, validation, threshold
+):
     table = reference.random_table(seed, n_rows, loss)
     model = train(
         table,
@@ -81,7 +87,9 @@ def test_cuts_inside_bins_match_brute_force(seed):
 @given(seed=st.integers(0, 10**6), n_rows=st.integers(4, 60), min_rows=st.integers(1, 3))
 def test_split_tables_match_brute_force(seed, n_rows, min_rows):
     table = reference.random_table(seed, n_rows)
-    model = train(table, features=table.columns[:-1], n_trees=2, max_depth=2, min_samples_leaf=min_rows)
+    model = train(
+        table, features=table.columns[:-1], n_trees=2, max_depth=2, min_samples_leaf=min_rows
+    )
     residuals = (table["y"] - model.stages()["f_1"]).to_numpy()
     for node in model.tree(2).nodes:
         number = int(node["number"])
@@ -107,7 +115,9 @@ def exact_in_float32(n_rows, seed):
     return features, signal + random.normal(0, 0.4, n_rows)
 
 
-@pytest.mark.parametrize(("n_rows", "depth", "min_rows"), [(50, 1, 1), (700, 4, 1), (3000, 8, 3), (40_000, 5, 1)])
+@pytest.mark.parametrize(
+    ("n_rows", "depth", "min_rows"), [(50, 1, 1), (700, 4, 1), (3000, 8, 3), (40_000, 5, 1)]
+)
 def test_training_predictions_match_scikit_learn(n_rows, depth, min_rows):
     features, y = exact_in_float32(n_rows, n_rows)
     settings = {"learning_rate": 0.3, "max_depth": depth, "min_samples_leaf": min_rows}
@@ -120,8 +130,12 @@ def test_training_predictions_match_scikit_learn(n_rows, depth, min_rows):
 def test_training_probabilities_match_scikit_learn(n_classes):
     features, y = exact_in_float32(900, 1)
     labels = pd.qcut(y, n_classes, labels=False)
-    theirs = GradientBoostingClassifier(n_estimators=12, max_depth=2, min_samples_leaf=15, random_state=0)
-    ours = train(features.assign(y=labels), loss="log_loss", n_trees=12, max_depth=2, min_samples_leaf=15)
+    theirs = GradientBoostingClassifier(
+        n_estimators=12, max_depth=2, min_samples_leaf=15, random_state=0
+    )
+    ours = train(
+        features.assign(y=labels), loss="log_loss", n_trees=12, max_depth=2, min_samples_leaf=15
+    )
     expected = theirs.fit(features, labels).predict_proba(features)
     np.testing.assert_allclose(ours.predict_proba(features), expected, atol=1e-10)
 
@@ -129,8 +143,12 @@ def test_training_probabilities_match_scikit_learn(n_classes):
 def test_midpoints_send_new_rows_as_scikit_learn_does():
     features, y = exact_in_float32(400, 2)
     new_rows, _ = exact_in_float32(400, 3)
-    theirs = GradientBoostingRegressor(n_estimators=10, max_depth=2, min_samples_leaf=10).fit(features, y)
-    ours = train(features.assign(y=y), n_trees=10, max_depth=2, min_samples_leaf=10, threshold="midpoint")
+    theirs = GradientBoostingRegressor(n_estimators=10, max_depth=2, min_samples_leaf=10).fit(
+        features, y
+    )
+    ours = train(
+        features.assign(y=y), n_trees=10, max_depth=2, min_samples_leaf=10, threshold="midpoint"
+    )
     new_rows += 1 / 256  # Off every midpoint, where scikit-learn's <= would differ.
     np.testing.assert_allclose(ours.predict(new_rows), theirs.predict(new_rows), atol=1e-10)
 
@@ -141,9 +159,13 @@ def test_residuals_are_the_negative_gradient(name, n_classes):
     targets = random.integers(0, n_classes, 40).astype(float)
     scores = random.normal(0, 2, (loss.n_outputs, 40))
     for output, step in enumerate(1e-6 * np.eye(loss.n_outputs)[:, :, None]):
-        rise = loss.slopes(targets, scores + step).losses - loss.slopes(targets, scores - step).losses
+        rise = (
+            loss.slopes(targets, scores + step).losses - loss.slopes(targets, scores - step).losses
+        )
         expected = -loss.slope_factor * rise / 2e-6
-        np.testing.assert_allclose(loss.slopes(targets, scores).residuals[output], expected, atol=1e-7)
+        np.testing.assert_allclose(
+            loss.slopes(targets, scores).residuals[output], expected, atol=1e-7
+        )
 
 
 def test_ties_are_found_among_small_residuals_beside_huge_ones():
@@ -158,7 +180,12 @@ def test_ties_are_found_among_small_residuals_beside_huge_ones():
 
 def test_depth_two_learns_xor():
     table = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [2.0, 3, 3, 2]})
-    assert train(table, n_trees=1, max_depth=2, learning_rate=1).predict(table).tolist() == [2, 3, 3, 2]
+    assert train(table, n_trees=1, max_depth=2, learning_rate=1).predict(table).tolist() == [
+        2,
+        3,
+        3,
+        2,
+    ]
 
 
 def test_rounding_is_not_split(height):

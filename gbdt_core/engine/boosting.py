@@ -29,7 +29,7 @@ class Booster:
         strata = targets if isinstance(loss, LogLoss) else np.zeros(len(targets))
         self.held_out = hold_out(strata.astype(np.intp), settings.validation, settings.seed)
         self.training_rows = np.flatnonzero(~self.held_out).astype(np.uint32)
-        self._held_out_rows = np.flatnonzero(self.held_out).astype(np.uint32)
+        self.n_held_out = len(targets) - len(self.training_rows)
         self.start = loss.start(targets[self.training_rows])
         self.fewest_rows_to_name = np.array(
             [
@@ -50,7 +50,7 @@ class Booster:
 
     def rounds(self, n_rounds: int, patience: int | None) -> Iterator[int]:
         """Yield 1, 2, ... as each round becomes available, until done or out of patience."""
-        watched = 1 if len(self._held_out_rows) else 0
+        watched = 1 if self.n_held_out else 0
         best = 0
         for number in range(1, n_rounds + 1):
             with self._lock:
@@ -81,13 +81,9 @@ class Booster:
         return Grower(self.columns, self.loss, rules, self.fewest_rows_to_name)
 
     def _add_round(self, number: int) -> None:
-        sample, others = self.sample(number), self._held_out_rows
-        if sample is not self.training_rows:
-            is_other = np.ones(len(self.targets), np.bool_)
-            is_other[sample] = False
-            others = np.flatnonzero(is_other).astype(np.uint32)
+        sample = self.sample(number)
         for output in range(self.loss.n_outputs):
-            tree = self._grower.fit(self._slopes, output, sample, others)
+            tree = self._grower.fit(self._slopes, output, sample)
             rate = self._settings.learning_rate
             add_leaf_values(self._scores[output], tree.nodes, self._grower.leaf_of_row, rate)
             self.trees.append(tree)
@@ -99,7 +95,7 @@ class Booster:
 
     def _measure(self) -> None:
         self._slopes = self.loss.slopes(self.targets, self._scores)
-        self.losses.append(_means(self._slopes.losses, self.held_out, len(self._held_out_rows)))
+        self.losses.append(_means(self._slopes.losses, self.held_out, self.n_held_out))
 
 
 @summing_kernel

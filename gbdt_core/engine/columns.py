@@ -34,7 +34,10 @@ def sort_columns(values: np.ndarray, is_category: np.ndarray) -> Columns:
     # Narrow at the tails, where few rows on one side make the bound on a bin's gain loose.
     edge_shares = (1 - np.cos(np.linspace(0, np.pi, n_bins + 1))) / 2
     order = np.empty((n_features, n_rows), np.uint32)
-    most_values = [int(np.nanmax(column, initial=0)) + 1 if flag else n_bins for column, flag in zip(values, is_category, strict=True)]
+    most_values = [
+        int(np.nanmax(column, initial=0)) + 1 if flag else n_bins
+        for column, flag in zip(values, is_category, strict=True)
+    ]
     room = np.where(is_category, most_values, 2 * n_bins) + 1
     bins = np.empty((n_features, n_rows), np.uint16 if room.sum() <= _SHORT_BINS else np.uint32)
 

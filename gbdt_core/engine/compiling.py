@@ -2,10 +2,12 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
@@ -23,10 +25,8 @@ def _compiler(**options: object) -> Callable[[Function], Function]:
         function.__qualname__ += f"_{_SOURCE_STAMP:x}"
         # Never parallel=True: without OpenMP it aborts the process when two visitors train.
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
-        try:
+        with suppress(RuntimeError):  # If no folder is writable, each process compiles for itself.
             compiled.enable_caching()
-        except RuntimeError:  # No folder is writable, so each process compiles for itself.
-            pass
         return cast(Function, compiled)
 
     return compile_lazily
@@ -87,6 +87,8 @@ def _rarely(_typing: Any, condition: Any) -> Any:
     return types.boolean(types.boolean), generate
 
 
+# In a kernel, int() leaves a number unsigned, and mixing signs would give a float.
+signed = cast(Callable[[Any], int], np.int64)
 # rarely(condition) is the condition. It keeps the compiler from computing both outcomes.
 rarely: Any = _rarely
 # add_pair(pairs, row, a, b) is `pairs[row] += (a, b)` on a C-ordered int64 array, in one addition.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gbdt_core.engine.columns import Columns
-from gbdt_core.engine.compiling import inlined_kernel, kernel, rarely
+from gbdt_core.engine.compiling import inlined_kernel, kernel, rarely, signed
 from gbdt_core.engine.splitting import IS_BLANK, Split
 from gbdt_core.engine.trees import Node, midpoints
 from gbdt_core.engine.workspace import Workspace, rows_of
@@ -45,7 +45,7 @@ def _place_threshold(
     cut_bin, is_mixed = 0, False
     if split.cut != IS_BLANK:
         order, position = columns.order[split.feature], split.cut
-        cut_bin = np.int64(columns.bins_by_feature[split.feature, order[position]])
+        cut_bin = signed(columns.bins_by_feature[split.feature, order[position]])
         # A bin with a single value can be long, and any of its rows has the threshold.
         is_mixed = columns.bin_is_mixed[cut_bin]
         while is_mixed and work.node_of_row[order[position]] != index:
@@ -103,4 +103,4 @@ def _partition(
     right_rows = rows[n_left:]
     for index in range(len(right_rows)):
         right_rows[index] = spare[index]
-    return np.int64(n_left)
+    return signed(n_left)

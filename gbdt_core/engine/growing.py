@@ -36,8 +36,8 @@ class Grower:
         self.leaf_of_row = work.node_of_row
         self.n_bytes = work.histograms.nbytes + work.nodes.nbytes + work.codes.nbytes
 
-    def fit(self, slopes: Slopes, output: int, sample: np.ndarray, others: np.ndarray) -> Tree:
-        """`others` are all rows outside `sample`. They get a leaf but do not shape the tree."""
+    def fit(self, slopes: Slopes, output: int, sample: np.ndarray) -> Tree:
+        """Rows outside `sample` get a leaf too, but do not shape the tree."""
         work, residuals = self._work, slopes.residuals[output]
         top = n_nodes = n_codes = 0
         while top >= 0:
@@ -47,7 +47,6 @@ class Grower:
                 self._columns,
                 residuals,
                 sample,
-                others,
                 self._rules,
                 work,
                 self._rows_worth_a_thread,
@@ -76,7 +75,6 @@ def grow(
     columns: Columns,
     residuals: np.ndarray,
     sample: np.ndarray,
-    others: np.ndarray,
     rules: Rules,
     work: Workspace,
     rows_worth_a_thread: int,
@@ -90,14 +88,17 @@ def grow(
     top, n_nodes, n_codes = progress
     is_filled = n_nodes > 0
     if not is_filled:
-        _plant(residuals, sample, others, rules, work)
+        _plant(residuals, sample, rules, work)
         n_nodes = 1
     lookup = Rows(residuals, work.node_of_row, work.spare_rows)
     while top >= 0:
         waiting = work.waiting[top]
         index, spread = waiting.index, waiting.spread
         node = work.nodes[index]
-        rows, grid = rows_of(node, work), Grid(waiting.grid_centre, waiting.grid_steps, waiting.grid_spread)
+        rows, grid = (
+            rows_of(node, work),
+            Grid(waiting.grid_centre, waiting.grid_steps, waiting.grid_spread),
+        )
         if waiting.needs_histogram:
             if not is_filled:
                 if len(rows) >= rows_worth_a_thread:
@@ -132,7 +133,8 @@ def grow(
         work.waiting[top].needs_histogram = not (
             work.nodes[node.left].stop and work.nodes[node.left + 1].stop
         )
-    _send_down(others, work.nodes[:n_nodes], work.codes, columns.values, work.node_of_row)
+    if len(sample) < len(residuals):
+        _send_others_down(work.nodes[:n_nodes], columns.values, work)
     return top, n_nodes, n_codes
 
 
@@ -144,13 +146,12 @@ class Place(NamedTuple):
 
 
 @kernel
-def _plant(
-    residuals: np.ndarray, sample: np.ndarray, others: np.ndarray, rules: Rules, work: Workspace
-) -> None:
+def _plant(residuals: np.ndarray, sample: np.ndarray, rules: Rules, work: Workspace) -> None:
     for index in range(len(sample)):
         work.rows[index] = sample[index]
-    for row in others:
-        work.node_of_row[row] = _OUTSIDE
+    if len(sample) < len(residuals):
+        for row in range(len(residuals)):
+            work.node_of_row[row] = _OUTSIDE
     root, waiting = work.nodes[0], work.waiting[0]
     _start_node(Place(0, 1, 0, len(sample)), waiting, residuals, rules, work)
     _set_grid(waiting, make_grid(root.value, waiting.spread, len(sample)))
@@ -213,11 +214,14 @@ def _reason_to_stop(
 
 
 @kernel
-def _send_down(
-    rows: np.ndarray, nodes: np.ndarray, codes: np.ndarray, values: np.ndarray, leaves: np.ndarray
-) -> None:
-    for row in rows:
-        leaves[row] = 0
+def _send_others_down(nodes: np.ndarray, values: np.ndarray, work: Workspace) -> None:
+    leaves, codes, n_others = work.node_of_row, work.codes, np.uint64(0)
+    for row in range(len(leaves)):
+        work.spare_rows[n_others] = row
+        n_others += np.uint64(leaves[row] == _OUTSIDE)
+    others = work.spare_rows[:n_others]
+    for other in others:
+        leaves[other] = 0
     for _ in range(tree_depth(nodes)):
-        for row in rows:
-            leaves[row] = step_down(nodes, codes, values, row, leaves[row])
+        for other in others:
+            leaves[other] = step_down(nodes, codes, values, other, leaves[other])

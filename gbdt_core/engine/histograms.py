@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.compiling import add_pair, inlined_kernel, kernel, prefetch_row
+from gbdt_core.engine.compiling import add_pair, inlined_kernel, kernel, prefetch_row, signed
 
 SUM, TALLY = 0, 1
 _COUNT_SHIFT = 42
@@ -35,8 +35,8 @@ def make_grid(mean: float, spread: float, n_rows: int) -> Grid:
 
 
 @inlined_kernel
-def to_steps(residual: float, grid: Grid) -> np.int64:
-    return np.int64(np.rint((residual - grid.centre) * grid.steps_per_unit))
+def to_steps(residual: float, grid: Grid) -> int:
+    return signed(np.rint((residual - grid.centre) * grid.steps_per_unit))
 
 
 @inlined_kernel

@@ -20,7 +20,9 @@ def set_newton_steps(
             for row in rows[node.first_row : node.first_row + node.n_rows]:
                 curvature += curvatures[row]
             residual_sum = node.value * node.n_rows
-            node.value = damping * residual_sum / curvature if curvature >= SMALLEST_CURVATURE else 0
+            node.value = (
+                damping * residual_sum / curvature if curvature >= SMALLEST_CURVATURE else 0
+            )
     _average_upwards(nodes)
 
 

@@ -45,4 +45,4 @@ def _select(rows: np.ndarray, count: int, key: int, chosen: np.ndarray) -> None:
         state += np.uint64(0x9E3779B97F4A7C15)
         uniform = (_mix(state) >> np.uint64(11)) * 2.0**-53
         chosen[n_chosen] = rows[index]
-        n_chosen += uniform * (len(rows) - index) < count - n_chosen
+        n_chosen += int(uniform * (len(rows) - index) < count - n_chosen)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbdt_core.engine.columns import Columns
-from gbdt_core.engine.compiling import inlined_kernel, kernel, rarely
+from gbdt_core.engine.compiling import inlined_kernel, kernel, rarely, signed
 from gbdt_core.engine.histograms import SUM, TALLY, Grid, positive_sum, row_count, to_steps
 
 NO_CUT = -1
@@ -68,7 +68,10 @@ def score_bins(
     sums, tallies, edges, bounds = scores
     n_bins = len(bins) - 1
     total, tally = (bins[n_bins, SUM], bins[n_bins, TALLY]) if blanks_left else (0, 0)
-    fewest, most = float(max(node.min_rows, row_count(tally) + 1)), float(node.n_rows - node.min_rows)
+    fewest, most = (
+        float(max(node.min_rows, row_count(tally) + 1)),
+        float(node.n_rows - node.min_rows),
+    )
     for index in range(n_bins + 1):
         sums[index], tallies[index] = total, tally
         total += bins[index, SUM]
@@ -102,14 +105,14 @@ def walk_bins(
     rows: Rows,
     scores: BinScores,
     floor: float,
-    stop_at_first: bool,
+    stop_at_first: np.bool_,
 ) -> tuple[float, int]:
     """Try the cuts inside those bins whose bound reaches `floor`, row by row.
 
     Return the best (or first) score that reaches it, and its position in the sorted column.
     """
     best, best_position = NO_SCORE, NO_CUT
-    first_bin = np.int64(columns.first_bin[feature])
+    first_bin = signed(columns.first_bin[feature])
     values, order, found = columns.values[feature], columns.order[feature], rows.found
     fewest = max(node.min_rows, row_count(scores.left_tallies[0]) + 1)
     for index in range(columns.first_bin[feature + 1] - first_bin - 1):
@@ -121,7 +124,7 @@ def walk_bins(
             found[n_found] = position
             n_found += np.uint64(rows.node_of_row[order[position]] == node.index_in_tree)
         n_left, left_sum = centred(scores.left_sums[index], scores.left_tallies[index], node)
-        for step in range(np.int64(n_found) - 1):
+        for step in range(signed(n_found) - 1):
             row = order[found[step]]
             n_left += 1
             left_sum += to_steps(rows.residuals[row], node.grid) - node.whole_mean
@@ -131,7 +134,7 @@ def walk_bins(
                 and values[row] != values[order[found[step + 1]]]
                 and fewest <= n_left <= node.n_rows - node.min_rows
             ):
-                best, best_position = above / below, np.int64(found[step + 1])
+                best, best_position = above / below, signed(found[step + 1])
                 floor = best
                 if stop_at_first:
                     return best, best_position

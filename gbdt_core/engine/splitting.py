@@ -8,7 +8,17 @@ from gbdt_core.engine.categories import order_categories
 from gbdt_core.engine.columns import Columns
 from gbdt_core.engine.compiling import add_pair, inlined_kernel, kernel, view_kernel
 from gbdt_core.engine.histograms import SUM, TALLY, Grid, row_count
-from gbdt_core.engine.scanning import NO_CUT, NO_SCORE, BinScores, Rows, Totals, centred, score_bins, score_cut, walk_bins
+from gbdt_core.engine.scanning import (
+    NO_CUT,
+    NO_SCORE,
+    BinScores,
+    Rows,
+    Totals,
+    centred,
+    score_bins,
+    score_cut,
+    walk_bins,
+)
 
 TIE_TOLERANCE = 1e-12  # Times the node's own loss.
 IS_BLANK = 2**40  # The cut of "x is blank": after every other one, as in ties.
@@ -51,7 +61,9 @@ def make_search_space(columns: Columns, fewest_rows_to_name: np.ndarray) -> Sear
 
 
 @inlined_kernel
-def node_totals(histogram: np.ndarray, columns: Columns, index: int, min_rows: int, grid: Grid) -> Totals:
+def node_totals(
+    histogram: np.ndarray, columns: Columns, index: int, min_rows: int, grid: Grid
+) -> Totals:
     total, tally = 0, 0
     for each in range(columns.first_bin[1]):
         total += histogram[each, SUM]
@@ -89,13 +101,17 @@ def find_split(
             floor = max(best - tolerance, 0.0)
             if space.bounds[feature, side] >= floor:
                 score_bins(bins, side == 1, node, space.bin_scores)
-                score, _ = walk_bins(columns, feature, node, rows, space.bin_scores, floor, np.bool_(False))
+                score, _ = walk_bins(
+                    columns, feature, node, rows, space.bin_scores, floor, np.bool_(False)
+                )
                 space.scores[feature], best = max(space.scores[feature], score), max(best, score)
     floor = max(best - tolerance, 0.0)
     for feature in range(n_features):
         if space.scores[feature] >= floor:
             bins = _bins_of(histogram, columns, feature, node, spread_in_steps, space)
-            cut, blanks_left = _first_cut(columns, feature, bins, node, rows, space.bin_scores, floor)
+            cut, blanks_left = _first_cut(
+                columns, feature, bins, node, rows, space.bin_scores, floor
+            )
             if cut != NO_CUT:
                 gain = best / node.grid.steps_per_unit / node.grid.steps_per_unit * node.n_rows
                 n_blank = row_count(bins[-1, TALLY])

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gbdt_core.engine.categories import MANY_CATEGORIES, RARE_ROWS
 from gbdt_core.errors import counted, listed
-from gbdt_core.explain.notation import Notation
+from gbdt_core.explain.notation import HUGE_LOSS, Notation
 from gbdt_core.explain.rules import blank_side, describe, why_leaf
 from gbdt_core.model import Model
 from gbdt_core.splits import FeatureSplits, NodeSplits, Rule
@@ -85,7 +85,7 @@ class SplitSummary:
     @cached_property
     def table(self) -> pd.DataFrame:
         model, shown = self.model, self.candidates
-        columns = {
+        columns: dict[str, list[object]] = {
             "goes left if": [describe(model, each.rule, with_blanks=False) for each in shown],
             "blanks": [blank_side(each.rule) for each in shown],
             "left loss": [each.left_loss for each in shown],
@@ -93,13 +93,17 @@ class SplitSummary:
             "total": [each.total_loss for each in shown],
             "verdict": [each.verdict for each in shown],
         }
-        return pd.DataFrame({name: cells for name, cells in columns.items() if name != "blanks" or any(cells)})
+        return pd.DataFrame(
+            {name: cells for name, cells in columns.items() if name != "blanks" or any(cells)}
+        )
 
     @cached_property
     def decimals(self) -> int:
-        """Enough for the table to show that the winner's total is below the runner-up's."""
+        """Enough to show that the winner's total is below the runner-up's. Negative if huge."""
         totals = self.table["total"].to_numpy()
         decimals = Notation(noise=100 * Notation.of(self.model).noise ** 2).decimals(totals)
+        if totals.max() >= HUGE_LOSS:
+            decimals = 5 - int(np.log10(totals.max()))
         losers = [each.total_loss for each in self.candidates if not each.verdict]
         if self.winner and losers and min(losers) > self.winner.total_loss:
             needed = int(np.ceil(-np.log10(min(losers) - self.winner.total_loss)))
@@ -122,7 +126,9 @@ class SplitSummary:
             f"{write.loss(self.node_loss)} to {write.loss(winner.total_loss)}."
         ]
         if self.n_best > 1:
-            tied = [describe(model, each.rule) for each in self.candidates if each.verdict == "tied"]
+            tied = [
+                describe(model, each.rule) for each in self.candidates if each.verdict == "tied"
+            ]
             sentences.append(
                 f"It ties with {listed(tied[:2] + [''] * (self.n_best - 1 - len(tied[:2])), 2)}; "
                 "ties go to the leftmost column, then the smallest threshold."

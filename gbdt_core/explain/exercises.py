@@ -10,7 +10,13 @@ import pandas as pd
 from gbdt_core.engine.losses import AbsoluteError, SquaredError
 from gbdt_core.explain.candidates import SplitSummary
 from gbdt_core.explain.notation import Worked
-from gbdt_core.explain.questions import ChoiceQuestion, NumberQuestion, Question, Slip, tolerance_for
+from gbdt_core.explain.questions import (
+    ChoiceQuestion,
+    NumberQuestion,
+    Question,
+    Slip,
+    tolerance_for,
+)
 from gbdt_core.explain.rounds import Round, probability_line, start_line
 from gbdt_core.explain.rows import all_rows, row_table
 from gbdt_core.explain.rules import describe, rule_of, value_text
@@ -46,12 +52,21 @@ class Exercise:
         self._classifies = model.classes is not None
         self._summary = SplitSummary(model, model.n_trees, 1, output, most=200)
         self._candidates = [each for each in self._summary.candidates if each.is_allowed]
-        self._leaves = np.sort(self.step.tree.nodes[self.step.tree.nodes["stop"] > 0], order="number")
+        self._leaves = np.sort(
+            self.step.tree.nodes[self.step.tree.nodes["stop"] > 0], order="number"
+        )
 
     @cached_property
     def questions(self) -> list[Question]:
         splits = [self._candidate(), self._best_split()] if self._summary.winner else []
-        return [self._start(), self._residuals(), *splits, self._leaf_values(), self._update(), self._new_row()]
+        return [
+            self._start(),
+            self._residuals(),
+            *splits,
+            self._leaf_values(),
+            self._update(),
+            self._new_row(),
+        ]
 
     def table(self, n_answered: int) -> pd.DataFrame:
         """The table, with a column for each result that the learner has reached."""
@@ -115,7 +130,8 @@ class Exercise:
         return NumberQuestion(
             RESIDUALS,
             f"What is each row's residual {step.residual_name}?",
-            ", then ".join(f"{line.name} = {line.symbols}" for line in step.residual_lines(0)) + ".",
+            ", then ".join(f"{line.name} = {line.symbols}" for line in step.residual_lines(0))
+            + ".",
             worked,
             self._row_labels,
             step.residuals,
@@ -164,7 +180,9 @@ class Exercise:
         assert self._summary.winner
         options = [describe(self.model, each.rule) for each in self._candidates]
         slips = []
-        for wrong in zip(*(self._wrong_totals(each.rule) for each in self._candidates), strict=True):
+        for wrong in zip(
+            *(self._wrong_totals(each.rule) for each in self._candidates), strict=True
+        ):
             totals = np.array([total for _, total in wrong])
             winners = np.flatnonzero(totals <= totals.min() + 1e-9 * totals.max())
             slips.append((wrong[0][0], [options[index] for index in winners]))
@@ -182,7 +200,9 @@ class Exercise:
         step, loss, right = self.step, self.model.loss, self._leaves["value"]
         members = [step.rows_of(int(number)) for number in self._leaves["number"]]
 
-        def per_leaf(values: np.ndarray, summary: Callable[[np.ndarray], float] = np.mean) -> np.ndarray:
+        def per_leaf(
+            values: np.ndarray, summary: Callable[[np.ndarray], float] = np.mean
+        ) -> np.ndarray:
             return np.array([summary(values[rows]) for rows in members])
 
         slips: Slips = [(Slip.SIGN_FLIPPED, -right), (Slip.TARGETS_USED, per_leaf(step.observed))]
@@ -241,7 +261,9 @@ class Exercise:
     def _new_row(self) -> Question:
         model, step, tree = self.model, self.step, self.step.tree
         table = model.data.values
-        values = np.array([cells[(self._seed + 2 * each) % len(cells)] for each, cells in enumerate(table)])
+        values = np.array(
+            [cells[(self._seed + 2 * each) % len(cells)] for each, cells in enumerate(table)]
+        )
         root = rule_of(tree, tree.nodes[0])
         if np.isfinite(root.threshold):  # On the threshold, < and ≤ part ways.
             values[root.feature] = root.threshold
@@ -250,7 +272,10 @@ class Exercise:
         nudged = np.where(model.booster.columns.is_category, values, np.nextafter(values, -np.inf))
         other_leaf = tree.nodes["value"][tree.leaves(nudged[:, None])]
         right = before + self._rate * leaf_value
-        slips = [*self._wrong_updates(before, leaf_value), (Slip.LESS_OR_EQUAL, before + self._rate * other_leaf)]
+        slips = [
+            *self._wrong_updates(before, leaf_value),
+            (Slip.LESS_OR_EQUAL, before + self._rate * other_leaf),
+        ]
         worked, asked = [step.step_line(before[0], leaf_value[0])], step.after_name
         tolerance = self._tolerance(self._rate * step.leaf_values, 2)
         if self._classifies and model.loss.n_outputs == 1:

@@ -32,7 +32,10 @@ def metrics(model: Model) -> pd.DataFrame:
 def _score(model: Model, targets: np.ndarray, scores: np.ndarray) -> dict[str, float]:
     if isinstance(model.loss, LogLoss):
         is_right = model.loss.probabilities(scores).argmax(axis=0) == targets
-        return {"log loss": model.loss.slopes(targets, scores).losses.mean(), "accuracy": is_right.mean()}
+        return {
+            "log loss": model.loss.slopes(targets, scores).losses.mean(),
+            "accuracy": is_right.mean(),
+        }
     errors = targets - scores[0]
     squared = np.square(errors).mean()
     explained = 1 - squared / targets.var() if np.ptp(targets) else np.nan
@@ -75,7 +78,9 @@ def state_of_fit(model: Model) -> str:
             f"{write.loss(training[-1])}, so try a lower learning rate or more rows per leaf."
         )
     if model.has_held_out and watched[-1] > (1 + _CLEAR_RISE) * watched[best] + 1e-9 * watched[0]:
-        advice = f"{counted(best, 'tree')} or less depth" if best else "less depth or other features"
+        advice = (
+            f"{counted(best, 'tree')} or less depth" if best else "less depth or other features"
+        )
         return (
             f"Overfitting since round {best}: the held-out loss has risen from "
             f"{write.loss(watched[best])} to {write.loss(watched[-1])}, so try {advice}."

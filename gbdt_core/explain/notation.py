@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from gbdt_core.model import Model
 
+HUGE_LOSS = 1e9  # From here on, losses are written with an exponent.
 _TERMS_SHOWN = 8
 _WORKING_DIGITS = 2  # Formulas carry this many more digits than results do.
 
@@ -17,12 +19,15 @@ def usual_decimals(value: float) -> int:
     return 3 - magnitude if magnitude < 0 else min(4, 5 - magnitude)
 
 
-def fixed(value: float, decimals: int) -> str:
+def rounded(values: Any, decimals: int) -> Any:
     """Round as a person would: 0.22275 goes up, although its float is slightly below."""
-    nudged = value + math.copysign(10.0 ** -(decimals + 7), value)
-    text = f"{nudged:{',' if abs(value) >= 1e5 else ''}.{max(decimals, 0)}f}"
-    text = text.rstrip("0").rstrip(".") if "." in text else text
-    return "0" if text == "-0" else text
+    return np.round(values + np.sign(values) * 10.0 ** -(decimals + 7), decimals) + 0.0
+
+
+def fixed(value: float, decimals: int) -> str:
+    decimals = max(decimals, 0)
+    text = f"{rounded(value, decimals):{',' if abs(value) >= 1e4 else ''}.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def number(value: float, extra_digits: int = 0, least_decimals: int = 0) -> str:
@@ -79,6 +84,8 @@ class Notation:
         return self.short(value, _WORKING_DIGITS)
 
     def loss(self, value: float, extra_digits: int = 0) -> str:
+        if value >= HUGE_LOSS:
+            return f"{value:.{5 + extra_digits}e}"
         return number(0.0 if abs(value) < 100 * self.noise**2 else value, extra_digits)
 
     def term(self, value: float) -> str:
@@ -100,7 +107,10 @@ class Notation:
 
     def squares(self, values: np.ndarray) -> str:
         mean = self.term(values.mean())
-        terms = [f"({self.long(value)} − {mean})²" for value in values[: _TERMS_SHOWN - 2]]
+        terms = [
+            f"({self.long(value)} − {mean})²"
+            for value in values[: len(values) if len(values) <= _TERMS_SHOWN else 2]
+        ]
         return abridged(terms, len(values), " + ")
 
     def decimals(self, values: np.ndarray, extra_digits: int = 0) -> int:

@@ -61,7 +61,10 @@ def random_table(model: Model, seed: int, n_rounds: int) -> Model:
 
     def shuffled(values: np.ndarray, stream: int) -> np.ndarray:
         left = list(values)
-        places = (draw(np.arange(size, dtype=np.uint32), 1, seed, stream + size) for size in range(n_rows, 0, -1))
+        places = (
+            draw(np.arange(size, dtype=np.uint32), 1, seed, stream + size)
+            for size in range(n_rows, 0, -1)
+        )
         return np.array([left.pop(int(place[0])) for place in places])
 
     hours, sleep = pick(range(1, 11), 0), shuffled(pick(range(4, 11), 1), 10)
@@ -74,7 +77,9 @@ def random_table(model: Model, seed: int, n_rounds: int) -> Model:
     elif model.classes is not None:
         target = {"result": np.where(ranks < 2 + seed % 2, "fail", "pass")}
     table = pd.DataFrame({"hours": hours, "sleep": sleep, **target})
-    settings = replace(model.settings, min_samples_leaf=1, max_depth=min(model.settings.max_depth, 2))
+    settings = replace(
+        model.settings, min_samples_leaf=1, max_depth=min(model.settings.max_depth, 2)
+    )
     return _train(table, {"hours": Role.NUMBER, "sleep": Role.NUMBER}, settings, n_rounds)
 
 

@@ -54,7 +54,9 @@ def _wrong(slips: Sequence[Slip], otherwise: str) -> Mark:
 
 def tolerance_for(scale: float, digits: int) -> float:
     """One unit in the last of `digits` significant digits."""
-    return 10.0 ** (math.floor(math.log10(scale * (1 + 1e-9))) - digits + 1) if scale > 1e-9 else 1e-3
+    return (
+        10.0 ** (math.floor(math.log10(scale * (1 + 1e-9))) - digits + 1) if scale > 1e-9 else 1e-3
+    )
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,9 @@ class NumberQuestion(Question):
     def solution(self) -> str:
         decimals = max(0, 1 - round(math.log10(self.tolerance)))
         values = [number(round(value, decimals), 0, decimals) for value in self.right]
-        return "; ".join(f"{label}: {text}" for label, text in zip(self.labels, values, strict=True))
+        return "; ".join(
+            f"{label}: {text}" for label, text in zip(self.labels, values, strict=True)
+        )
 
     def mark(self, answers: Sequence[str]) -> Mark:
         readings = read_numbers(pa.array([answer.strip() for answer in answers], pa.string()))

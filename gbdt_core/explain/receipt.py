@@ -9,7 +9,15 @@ import pandas as pd
 
 from gbdt_core.engine.losses import LogLoss
 from gbdt_core.engine.trees import path_to
-from gbdt_core.explain.notation import Notation, Worked, abridged, bracketed, fixed, usual_decimals
+from gbdt_core.explain.notation import (
+    Notation,
+    Worked,
+    abridged,
+    bracketed,
+    fixed,
+    rounded,
+    usual_decimals,
+)
 from gbdt_core.explain.rounds import probability_line
 from gbdt_core.explain.rows import beside
 from gbdt_core.explain.rules import branch_taken, rule_of
@@ -40,26 +48,37 @@ class Receipt:
     def decimals(self) -> int:
         """Enough that adding up the printed leaves by hand gives the printed result."""
         total, rate = self.totals[-1], self.model.settings.learning_rate
-        shown = max(usual_decimals(total if abs(total) > self.write.noise else 1), self.write.least_decimals)
-        for decimals in range(shown + 3, shown + 12):
-            by_hand = round(self.start, decimals) + rate * self.leaves["value"].round(decimals).sum()
+        shown = max(
+            usual_decimals(total if abs(total) > self.write.noise else 1), self.write.least_decimals
+        )
+        for decimals in range(max(shown + 3, 0), max(shown, 0) + 12):
+            by_hand = (
+                rounded(self.start, decimals) + rate * rounded(self.leaves["value"], decimals).sum()
+            )
             if self.write.short(by_hand) == self.write.short(total):
                 break
-        return max(decimals, 0)
+        return decimals
 
     def path(self, tree_number: int) -> str:
         tree = self.model.tree(tree_number, self.output)
         reasons = []
         for parent, child in pairwise(path_to(int(self.leaves["number"][tree_number - 1]))):
             rule = rule_of(tree, tree.find(parent))
-            reasons.append(branch_taken(self.model, rule, self.values[rule.feature], child % 2 == 0))
+            reasons.append(
+                branch_taken(self.model, rule, self.values[rule.feature], child % 2 == 0)
+            )
         return " → ".join(reasons) or "the tree is one leaf"
 
     def table(self, trees: Iterable[int]) -> pd.DataFrame:
         """Tree 0 stands for f_0."""
         lines = {
             f"tree {tree}" if tree else "f_0": (
-                (self.leaves["value"][tree - 1], self.steps[tree - 1], self.totals[tree], self.path(tree))
+                (
+                    self.leaves["value"][tree - 1],
+                    self.steps[tree - 1],
+                    self.totals[tree],
+                    self.path(tree),
+                )
                 if tree
                 else (np.nan, np.nan, self.start, "the start, the same for every row")
             )

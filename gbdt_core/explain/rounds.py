@@ -191,4 +191,8 @@ class Round:
         scores = np.repeat(self.scores_before[:, [row]], 81, axis=1)
         scores[self.output] = np.linspace(centre - reach, centre + reach, 81)
         losses = loss.slopes(np.full(81, self.model.booster.targets[row]), scores).losses
-        return scores[self.output], loss.slope_factor * losses, loss.slope_factor * self.slopes.losses[row]
+        return (
+            scores[self.output],
+            loss.slope_factor * losses,
+            loss.slope_factor * self.slopes.losses[row],
+        )

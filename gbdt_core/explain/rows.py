@@ -37,7 +37,11 @@ def spread_rounds(n_trees: int, most: int) -> list[int]:
     if n_trees < most:
         return list(range(n_trees + 1))
     steps = np.arange(most)
-    return (steps + np.rint((n_trees + 1 - most) * (steps / (most - 1)) ** 3)).astype(int).tolist()
+    return (
+        (steps + np.rint((n_trees + 1 - most) * (steps / (most - 1)) ** (3 if most > 5 else 2)))
+        .astype(int)
+        .tolist()
+    )
 
 
 def extent(n_shown: int, n_rows: int, how: str = "The first") -> str:
@@ -80,7 +84,8 @@ def row_table(
         marks = np.full(len(data.rows), "not drawn" if round_number else "", object)
         if round_number:
             marks[booster.sample(round_number)] = ""
-        ours = {"use": np.where(booster.held_out[rows], "held out", marks[rows]), **ours}
+        marks = np.where(booster.held_out[rows], "held out", marks[rows])
+        ours = {"use": marks, **ours} if marks.any() else ours
     return pd.DataFrame(beside(users, ours), pd.Index(data.rows[rows] + 1, name="row"))
 
 

@@ -71,7 +71,9 @@ def condition(
         return f"is {'' if holds else 'not '}{blank_word(model, rule.feature)}"
     feature = model.data.features[rule.feature]
     if feature.kind is not Role.CATEGORY:
-        return f"{'<' if holds else '≥'} {threshold_text(model, rule.feature, rule.threshold, beside)}"
+        return (
+            f"{'<' if holds else '≥'} {threshold_text(model, rule.feature, rule.threshold, beside)}"
+        )
     names = [shorten(feature.categories[code], 30) for code in rule.left_codes[:most_names]]
     if len(rule.left_codes) > most_names:
         names.append(f"+{len(rule.left_codes) - most_names:,} more")

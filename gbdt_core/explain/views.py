@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gbdt_core.engine.trees import Tree
 from gbdt_core.explain.features import feature_grid
 from gbdt_core.explain.rows import Stages, all_rows, extent, sample_rows, spread_rounds
 from gbdt_core.model import Model
@@ -43,7 +44,9 @@ def typical_row(model: Model) -> np.ndarray:
     """Each feature's median, or its commonest category."""
     rows = sample_rows(all_rows(model), 5000)
     typical = np.full(len(model.features), np.nan)
-    for index, (feature, values) in enumerate(zip(model.data.features, model.data.values, strict=True)):
+    for index, (feature, values) in enumerate(
+        zip(model.data.features, model.data.values, strict=True)
+    ):
         values = np.sort(values[rows][~np.isnan(values[rows])])
         if len(values):
             is_category = feature.kind is Role.CATEGORY
@@ -56,7 +59,7 @@ def typical_row(model: Model) -> np.ndarray:
 class Staircase:
     grid: np.ndarray
     fitted: np.ndarray  # (rounds, grid)
-    next_leaves: np.ndarray  # (rounds, grid); NaN after the last tree
+    next_leaves: np.ndarray  # (rounds, grid)
 
 
 def staircase(stages: Stages, feature: int, output: int) -> Staircase:
@@ -65,11 +68,16 @@ def staircase(stages: Stages, feature: int, output: int) -> Staircase:
     values = np.repeat(typical_row(model)[:, None], len(grid), axis=1)
     values[feature] = grid
     fitted = model.loss.fitted(model.staged_scores(values, stages.rounds).swapaxes(0, 1))[output]
-    next_leaves = np.full(fitted.shape, np.nan)
-    for frame, number in enumerate(stages.rounds[:-1]):
-        tree = model.tree(number + 1, output)
-        next_leaves[frame] = tree.nodes["value"][tree.leaves(values)]
+    trees = [model.tree(number + 1, output) for number in stages.rounds[:-1]]
+    trees.append(_tree_after_the_last(model, output))
+    next_leaves = np.array([tree.nodes["value"][tree.leaves(values)] for tree in trees])
     return Staircase(grid, fitted, next_leaves)
+
+
+def _tree_after_the_last(model: Model, output: int) -> Tree:
+    booster, number = model.booster, model.n_trees + 1
+    grower = booster.make_grower(model.settings.max_depth)
+    return grower.fit(model.slopes_before(number), output, booster.sample(number))
 
 
 @dataclass(frozen=True)

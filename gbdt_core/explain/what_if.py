@@ -24,7 +24,9 @@ def outcome(step: Round, tree: Tree) -> Outcome:
     scores = model.scores_after(step.number).copy()
     scores[step.output] = step.before + model.settings.learning_rate * tree.nodes["value"][leaves]
     losses = model.loss.slopes(model.booster.targets, scores).losses[model.booster.training_rows]
-    return Outcome(tree, float(np.square(residuals - means[leaves[rows]]).sum()), float(losses.mean()))
+    return Outcome(
+        tree, float(np.square(residuals - means[leaves[rows]]).sum()), float(losses.mean())
+    )
 
 
 def verdict(step: Round, winner: Outcome, other: Outcome) -> str:
@@ -32,7 +34,9 @@ def verdict(step: Round, winner: Outcome, other: Outcome) -> str:
     if abs(change) <= 1e-9 * winner.training_loss:
         return "Both trees leave the same training loss."
     amount = f"{step.write.loss(abs(change))} {'more' if change > 0 else 'less'} training loss"
-    greedy = " The search is greedy: it takes the best split now, without looking ahead." * (change < 0)
+    greedy = " The search is greedy: it takes the best split now, without looking ahead." * (
+        change < 0
+    )
     return f"Your split leaves {amount} than the winner.{greedy}"
 
 
@@ -40,11 +44,7 @@ def grow_from(step: Round, rule: Rule) -> Tree:
     """Split the root by `rule`, and let both sides grow as usual."""
     model = step.model
     grower = model.booster.make_grower(model.settings.max_depth - 1)
-    everyone = np.arange(len(model.data.rows), dtype=np.uint32)
-    left, right = (
-        grower.fit(step.slopes, step.output, side.rows, np.delete(everyone, side.rows))
-        for side in step.sides(1, rule)
-    )
+    left, right = (grower.fit(step.slopes, step.output, side.rows) for side in step.sides(1, rule))
     return _graft(rule, left, right)
 
 
@@ -54,7 +54,9 @@ def _graft(rule: Rule, left: Tree, right: Tree) -> Tree:
     root, tops = nodes[0], (left.nodes[0], right.nodes[0])
     root["number"], root["left"], root["feature"] = 1, 1, rule.feature
     root["threshold"], root["n_blank"] = rule.threshold, rule.has_blanks
-    root["blanks_left"] = rule.blanks_left if rule.has_blanks else tops[0]["n_rows"] > tops[1]["n_rows"]
+    root["blanks_left"] = (
+        rule.blanks_left if rule.has_blanks else tops[0]["n_rows"] > tops[1]["n_rows"]
+    )
     root["right_codes"], root["end_codes"] = len(rule.left_codes), len(codes)
     root["n_rows"] = sum(top["n_rows"] for top in tops)
     root["value"] = sum(top["value"] * top["n_rows"] for top in tops) / root["n_rows"]

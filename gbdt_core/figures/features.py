@@ -13,7 +13,9 @@ MOST_LINES = 6
 _ROW_CURVES = 10
 
 
-def importance_bars(importance: pd.Series, title: str, colour: str, tick_format: str = "") -> Figure:
+def importance_bars(
+    importance: pd.Series, title: str, colour: str, tick_format: str = ""
+) -> Figure:
     shown = importance.iloc[:MOST_BARS]
     places = list(range(len(shown)))
     bars = {
@@ -72,7 +74,11 @@ def dependence_curves(
         traces.append(curve(heights, style.FOLLOWED, "followed", 2))
     traces.append(curve(dependence.average, style.PREDICTION, "average", 4))
     rug = style.points(
-        along.scatter(values), np.zeros(len(values)), color=style.TRAINING, symbol="line-ns-open", size=9
+        along.scatter(values),
+        np.zeros(len(values)),
+        color=style.TRAINING,
+        symbol="line-ns-open",
+        size=9,
     )
     traces.append(rug | {"yaxis": "y2", "hoverinfo": "skip"})
     return style.figure(

@@ -8,8 +8,7 @@ import numpy as np
 from gbdt_core.explain.rows import Stages
 from gbdt_core.explain.views import Staircase, Surface
 from gbdt_core.figures import style
-from gbdt_core.figures.splits import row_hover
-from gbdt_core.figures.style import FeatureAxis, Figure, Trace, plain
+from gbdt_core.figures.style import FeatureAxis, Figure, Trace, plain, row_hover
 
 Moves = dict[str, np.ndarray]  # For each attribute of a trace that moves, its value in each frame.
 Layer = tuple[Trace, Moves]
@@ -33,7 +32,8 @@ def _animate(stages: Stages, layers: Sequence[Layer], height: int, **layout: Any
             "name": str(number),
             "traces": list(moving),
             "data": [
-                {"type": layers[index][0]["type"]} | {name: each[frame] for name, each in moves.items()}
+                {"type": layers[index][0]["type"]}
+                | {name: each[frame] for name, each in moves.items()}
                 for index, moves in moving.items()
             ],
         }
@@ -43,11 +43,19 @@ def _animate(stages: Stages, layers: Sequence[Layer], height: int, **layout: Any
     traces = [trace | last.get(index, {}) for index, (trace, _) in enumerate(layers)]
 
     def timing(duration: int) -> dict[str, Any]:
-        return {"mode": "immediate", "frame": {"duration": duration, "redraw": True}, "transition": {"duration": 0}}
+        return {
+            "mode": "immediate",
+            "frame": {"duration": duration, "redraw": True},
+            "transition": {"duration": 0},
+        }
 
     below = {"y": 0, "yanchor": "top"}
     buttons = [
-        {"label": "▶ Play", "method": "animate", "args": [None, timing(max(180, 3000 // len(frames)))]},
+        {
+            "label": "▶ Play",
+            "method": "animate",
+            "args": [None, timing(max(180, 3000 // len(frames)))],
+        },
         {"label": "Pause", "method": "animate", "args": [[None], timing(0)]},
     ]
     scrubber = {
@@ -92,7 +100,9 @@ def _row_layers(
             dots = style.points([], [], name, color=colour, size=size, symbol=symbol, opacity=0.8)
             layers.append(layer(members, dots | row_hover(model, stages.rows[members])))
     if followed in stages.rows:
-        layers.append(layer(stages.rows == followed, style.ring([], [], style.FOLLOWED, "followed")))
+        layers.append(
+            layer(stages.rows == followed, style.ring([], [], style.FOLLOWED, "followed"))
+        )
     return layers
 
 
@@ -105,7 +115,10 @@ def along_one_feature(
     stages: Stages, stairs: Staircase, feature: int, output: int, followed: int | None
 ) -> Figure:
     model = stages.model
-    along, values = FeatureAxis(model, feature, stairs.grid), model.data.values[feature, stages.rows]
+    along, values = (
+        FeatureAxis(model, feature, stairs.grid),
+        model.data.values[feature, stages.rows],
+    )
     x, span = np.array(along.scatter(values)), style.padded_range(values, stairs.grid)
     # The outer steps run on to the edges of the plot.
     if along.is_category:
@@ -118,10 +131,21 @@ def along_one_feature(
     tree = style.line(step_x, [], style.CHOSEN, "next tree", shape="hv", width=2.5)
     lower = {"yaxis": "y2", "showlegend": False}
     layers = [
-        *_row_layers(stages, followed, lambda rows, dots: (dots | {"x": x[rows], "y": stages.observed[rows]}, {})),
+        *_row_layers(
+            stages,
+            followed,
+            lambda rows, dots: (dots | {"x": x[rows], "y": stages.observed[rows]}, {}),
+        ),
         (fit, {"y": np.pad(stairs.fitted, extend, "edge")}),
-        *_row_layers(stages, followed, lambda rows, dots: (dots | lower | {"x": x[rows]}, {"y": stages.residuals[:, rows]})),
-        (tree | {"yaxis": "y2" if shares_axis else "y3"}, {"y": np.pad(stairs.next_leaves, extend, "edge")}),
+        *_row_layers(
+            stages,
+            followed,
+            lambda rows, dots: (dots | lower | {"x": x[rows]}, {"y": stages.residuals[:, rows]}),
+        ),
+        (
+            tree | {"yaxis": "y2" if shares_axis else "y3"},
+            {"y": np.pad(stairs.next_leaves, extend, "edge")},
+        ),
     ]
     reach = np.c_[stages.residuals, stairs.next_leaves] if shares_axis else stages.residuals
     top_range = style.padded_range(stages.observed, stairs.fitted)
@@ -133,7 +157,7 @@ def along_one_feature(
     if not shares_axis:
         beside = {"overlaying": "y2", "side": "right", "showgrid": False, "tickmode": "auto"}
         axes["yaxis3"] = style.axis("leaf value", range=_symmetric(stairs.next_leaves), **beside)
-    return _animate(stages, layers, 600, **axes)
+    return _animate(stages, layers, 560, **axes)
 
 
 def along_two_features(
@@ -147,33 +171,60 @@ def along_two_features(
         slots = np.arange(len(grid) + 1) - 0.5
         edges.append(slots if along.is_category else along.place(np.r_[span[0], grid[1:], span[1]]))
         axes[name] = along.layout(span, showgrid=False)
-    heatmap: Trace = {"type": "heatmap", "x": edges[0], "y": edges[1], "hoverinfo": "skip", "opacity": 0.5}
+    heatmap: Trace = {
+        "type": "heatmap",
+        "x": edges[0],
+        "y": edges[1],
+        "hoverinfo": "skip",
+        "opacity": 0.5,
+    }
     targets = model.booster.targets[stages.rows]
     symbols = np.where(model.booster.held_out[stages.rows], "diamond", "circle")
-    marker = {"size": style.marker_size(len(targets)) + 2, "line": {"color": style.INK, "width": 0.7}}
+    marker = {
+        "size": style.marker_size(len(targets)) + 2,
+        "line": {"color": style.INK, "width": 0.7},
+    }
 
     def dots(members: np.ndarray, name: str, **colouring: Any) -> Layer:
         x, y = places[0][members], places[1][members]
         trace = style.points(x, y, name, symbol=symbols[members].tolist(), **marker, **colouring)
-        return trace | row_hover(model, stages.rows[members]) | {"hovertemplate": "row %{customdata}<extra></extra>"}, {}
+        return trace | row_hover(model, stages.rows[members]) | {
+            "hovertemplate": "row %{customdata}<extra></extra>"
+        }, {}
 
     n_classes = len(model.class_names)
     if n_classes > 2:
         shades = surface.fitted.argmax(axis=0)
-        scale = [[(code + end) / n_classes, style.series_colour(code)] for code in range(n_classes) for end in (0, 1)]
+        scale = [
+            [(code + end) / n_classes, style.series_colour(code)]
+            for code in range(n_classes)
+            for end in (0, 1)
+        ]
         heatmap |= {"colorscale": scale, "zmin": -0.5, "zmax": n_classes - 0.5, "showscale": False}
     else:
         shades = surface.fitted[output]
         scale = [[0, style.NEGATIVE], [0.5, style.CARD], [1, style.POSITIVE]]
         low, high = float(stages.observed.min()), float(stages.observed.max())
         low, high = (0, 1) if n_classes else (low, high) if low < high else (low - 1, high + 1)
-        bar = {"title": {"text": style.fitted_title(model, output), "side": "right"}, "thickness": 10}
+        bar = {
+            "title": {"text": style.fitted_title(model, output), "side": "right"},
+            "thickness": 10,
+        }
         heatmap |= {"colorscale": scale, "zmin": low, "zmax": high, "colorbar": bar}
     layers: list[Layer] = [(heatmap, {"z": shades})]
     for code, name in enumerate(model.class_names):
         layers.append(dots(targets == code, plain(name, 20), color=style.series_colour(code)))
     if not n_classes:
-        layers.append(dots(np.ones(len(targets), bool), "", color=targets, colorscale=scale, cmin=low, cmax=high))
+        layers.append(
+            dots(
+                np.ones(len(targets), bool),
+                "",
+                color=targets,
+                colorscale=scale,
+                cmin=low,
+                cmax=high,
+            )
+        )
     if followed in stages.rows:
         x, y = (each[stages.rows == followed] for each in places)
         layers.append((style.ring(x, y, style.FOLLOWED, "followed"), {}))
@@ -188,9 +239,15 @@ def against_actual(stages: Stages, output: int, followed: int | None) -> Figure:
     if model.class_names:
         x, n_classes = x + style.jitter(len(x)), len(model.class_names)
         names = [plain(name, 16) for name in model.class_names]
-        xaxis |= {"range": [-0.5, n_classes - 0.5], "tickvals": list(range(n_classes)), "ticktext": names}
+        xaxis |= {
+            "range": [-0.5, n_classes - 0.5],
+            "tickvals": list(range(n_classes)),
+            "ticktext": names,
+        }
     else:
         title = f"predicted {title}"
         layers.append((style.line(span, span, style.FAINT, "a perfect fit", dash="dot"), {}))
-    layers += _row_layers(stages, followed, lambda rows, dots: (dots | {"x": x[rows]}, {"y": stages.fitted[:, rows]}))
+    layers += _row_layers(
+        stages, followed, lambda rows, dots: (dots | {"x": x[rows]}, {"y": stages.fitted[:, rows]})
+    )
     return _animate(stages, layers, 520, xaxis=xaxis, yaxis=style.axis(title, range=span))

@@ -8,12 +8,14 @@ import pandas as pd
 from gbdt_core.explain.rounds import Round
 from gbdt_core.explain.rows import Stages
 from gbdt_core.figures import style
-from gbdt_core.figures.style import Figure, Trace, plain
+from gbdt_core.figures.style import Figure, Trace, plain, row_hover
 from gbdt_core.model import Model
 
 
 def _curve(losses: pd.Series, colour: str, name: str, dash: str, width: float = 2.5) -> Trace:
-    trace = style.line(losses.index.to_numpy(), losses.to_numpy(), colour, name, dash=dash, width=width)
+    trace = style.line(
+        losses.index.to_numpy(), losses.to_numpy(), colour, name, dash=dash, width=width
+    )
     return trace | {"mode": "lines+markers" if len(losses) <= 21 and width > 2 else "lines"}
 
 
@@ -35,7 +37,9 @@ def loss_curve(model: Model, height: int, previous: pd.DataFrame | None = None) 
         traces.append(_curve(previous["training"], style.FAINT, "before", "solid", 1.5))
         if previous["held_out"].notna().any():
             faint = style.translucent(style.HELD_OUT, 0.35)
-            traces.append(_curve(previous["held_out"], faint, "before", "dash", 1.5) | {"showlegend": False})
+            traces.append(
+                _curve(previous["held_out"], faint, "before", "dash", 1.5) | {"showlegend": False}
+            )
     traces.append(_curve(model.losses["training"], style.TRAINING, "training", "solid"))
     if model.has_held_out:
         traces.append(_curve(model.losses["held_out"], style.HELD_OUT, "held out", "dash"))
@@ -52,28 +56,39 @@ def rate_curves(model: Model, losses: Mapping[float, pd.DataFrame]) -> Figure:
             watched = curves["held_out"]
             traces.append(_curve(watched, colour, f"rate {rate:g}, held out", "dash", 2) | group)
         name = f"rate {rate:g} (best: {watched.argmin()})"
-        traces.append(_curve(curves["training"], colour, name, "solid", 2) | group | {"showlegend": True})
+        traces.append(
+            _curve(curves["training"], colour, name, "solid", 2) | group | {"showlegend": True}
+        )
         traces.append(_best(watched, colour) | group)
     return _loss_frame(model, traces, 380)
 
 
 def row_paths(stages: Stages, output: int, followed: int | None) -> Figure:
     """Each row's prediction by round. Its target is the diamond at the right."""
-    model, traces = stages.model, []
-    goal = model.n_trees * 1.06 + 0.2
-    for index, row in enumerate(stages.rows.tolist()):
-        path, target = stages.fitted[:, index], stages.observed[index]
-        colour = style.FOLLOWED if row == followed else style.sign_colour(target - path[0])
-        number = int(model.data.rows[row]) + 1
-        hover = f"row {number}, round %{{x}}: %{{y:.6~g}}<extra></extra>"
-        dash = "dash" if model.booster.held_out[row] else "solid"
-        curve = style.line(stages.rounds, path, colour, f"row {number}", width=3.5 if row == followed else 1.5, dash=dash)
-        gap = style.line([model.n_trees, goal], [path[-1], target], colour, width=1, dash="dot")
-        diamond = style.points([goal], [target], color=colour, size=10, symbol="diamond")
-        label = {"customdata": [number], "hovertemplate": f"row {number}: target %{{y}}<extra></extra>"}
-        traces += [curve | {"hovertemplate": hover}, gap, diamond | label]
+    model, goal = stages.model, stages.model.n_trees * 1.06 + 0.2
+    held_out = model.booster.held_out[stages.rows]
+    colours = np.array([style.sign_colour(error) for error in stages.errors[0]])
+    colours[stages.rows == followed] = style.FOLLOWED
+    traces = []
+    # One trace draws all paths of a kind, with a gap between rows: each trace costs time.
+    for colour, is_held_out in sorted(set(zip(colours.tolist(), held_out.tolist(), strict=True))):
+        members = (colours == colour) & (held_out == is_held_out)
+        paths = np.c_[stages.fitted.T[members], np.full(members.sum(), np.nan)]
+        x, width = [*stages.rounds, None] * len(paths), 3.5 if colour == style.FOLLOWED else 1.5
+        traces.append(
+            style.line(
+                x, paths.ravel(), colour, width=width, dash="dash" if is_held_out else "solid"
+            )
+        )
+    gaps = np.c_[stages.fitted[-1], stages.observed, np.full(len(colours), np.nan)]
+    ends = [model.n_trees, goal, None] * len(gaps)
+    traces.append(style.line(ends, gaps.ravel(), style.TRAINING, width=1, dash="dot"))
+    targets = style.points(
+        [goal] * len(gaps), stages.observed, color=colours.tolist(), size=10, symbol="diamond"
+    )
+    traces.append(targets | row_hover(model, stages.rows))
     yaxis = style.axis(style.fitted_title(model, output))
-    return style.figure(traces, 320, xaxis=style.round_axis(model.n_trees), yaxis=yaxis)
+    return style.figure(traces, 250, xaxis=style.round_axis(model.n_trees), yaxis=yaxis)
 
 
 def row_error(trail: pd.DataFrame) -> Figure:
@@ -90,7 +105,9 @@ def loss_slope(step: Round, row: int) -> Figure:
     slope = f"slope {step.write.short(-residual)}"
     traces = [
         style.line(scores, losses, style.TRAINING, "loss"),
-        style.line(score + reach, now - residual * reach, style.sign_colour(residual), slope, width=3),
+        style.line(
+            score + reach, now - residual * reach, style.sign_colour(residual), slope, width=3
+        ),
         style.points([score], [now], step.before_name, color=style.PREDICTION, size=12),
     ]
     xaxis = style.axis(f"f ({step.model.loss.score_title})")
@@ -100,7 +117,10 @@ def loss_slope(step: Round, row: int) -> Figure:
 def confusion_matrix(model: Model, counts: np.ndarray) -> Figure:
     places = list(range(len(counts)))
     ticks = {"tickvals": places, "ticktext": [plain(name, 14) for name in model.class_names]}
-    shades = [[0, style.translucent(style.PREDICTION, 0.05)], [1, style.translucent(style.PREDICTION, 0.7)]]
+    shades = [
+        [0, style.translucent(style.PREDICTION, 0.05)],
+        [1, style.translucent(style.PREDICTION, 0.7)],
+    ]
     heatmap = {
         "type": "heatmap",
         "z": counts.tolist(),

@@ -1,6 +1,7 @@
 """A prediction as a waterfall."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,7 +19,7 @@ def by_tree(receipt: Receipt) -> Figure:
     ends = np.arange(n_trees + 1) if n_trees <= _MOST_STEPS else ends
     names = [
         f"tree {stop}" if stop == start + 1 else f"trees {start + 1}–{stop}"
-        for start, stop in zip(ends[:-1], ends[1:], strict=True)
+        for start, stop in pairwise(ends)
     ]
     return _waterfall(receipt, "f_0", names, receipt.totals[ends])
 
@@ -28,7 +29,10 @@ def by_feature(receipt: Receipt) -> Figure:
     names, steps = [plain(name, 22) for name in parts.index], parts.to_numpy()
     if len(steps) > _MOST_STEPS:
         kept = _MOST_STEPS - 1
-        names, steps = [*names[:kept], f"{len(steps) - kept} others"], np.r_[steps[:kept], steps[kept:].sum()]
+        names, steps = (
+            [*names[:kept], f"{len(steps) - kept} others"],
+            np.r_[steps[:kept], steps[kept:].sum()],
+        )
     return _waterfall(receipt, "baseline", names, np.cumsum(np.r_[baseline, steps]))
 
 
@@ -45,12 +49,17 @@ def _waterfall(receipt: Receipt, start: str, names: Sequence[str], totals: np.nd
         "hovertext": [receipt.write.short(step) for step in steps],
         "hoverinfo": "text",
     }
-    ends = style.points(totals[[0, -1]], places[[0, -1]], color=style.PREDICTION, size=13, symbol="diamond")
+    ends = style.points(
+        totals[[0, -1]], places[[0, -1]], color=style.PREDICTION, size=13, symbol="diamond"
+    )
     joins = style.line(np.r_[totals, totals[-1]], places, style.FAINT, shape="vh", width=1)
     write = receipt.write.short
     labels = [
         f"{start}: {write(totals[0])}",
-        *(f"{name}: {'+' * bool(step >= 0)}{write(step)}" for name, step in zip(names, steps, strict=True)),
+        *(
+            f"{name}: {'+' * bool(step >= 0)}{write(step)}"
+            for name, step in zip(names, steps, strict=True)
+        ),
         f"<b>f_{model.n_trees}: {write(totals[-1])}</b>",
     ]
     title = plain(model.target, 30)
@@ -60,5 +69,7 @@ def _waterfall(receipt: Receipt, start: str, names: Sequence[str], totals: np.nd
         [joins, bars, ends | {"hoverinfo": "x"}],
         70 + 26 * len(places),
         xaxis=style.axis(title, range=style.padded_range(totals), showgrid=True),
-        yaxis=style.axis("", tickvals=places, ticktext=labels, autorange="reversed", showgrid=False),
+        yaxis=style.axis(
+            "", tickvals=places, ticktext=labels, autorange="reversed", showgrid=False
+        ),
     )

@@ -9,7 +9,7 @@ from gbdt_core.explain.rounds import Round, Side
 from gbdt_core.explain.rows import sample_rows
 from gbdt_core.explain.rules import blank_word
 from gbdt_core.figures import style
-from gbdt_core.figures.style import FeatureAxis, Figure, Trace, plain
+from gbdt_core.figures.style import FeatureAxis, Figure, Trace, plain, row_hover
 from gbdt_core.model import Model
 from gbdt_core.splits import FeatureSplits, Rule
 
@@ -36,14 +36,20 @@ def loss_by_threshold(model: Model, splits: FeatureSplits, picked: int) -> Figur
     ):
         if members.any():
             indexes = np.flatnonzero(members)[outline(splits.total_loss[members])]
-            curve = style.line(place(indexes), splits.total_loss[indexes], style.TRAINING, name, dash=dash)
+            curve = style.line(
+                place(indexes), splits.total_loss[indexes], style.TRAINING, name, dash=dash
+            )
             symbol = "x" if name == "is blank" else "circle"
             marker = {"size": 8 if len(indexes) < 40 else 4, "symbol": symbol}
-            traces.append(curve | {"mode": "lines+markers", "marker": marker, "customdata": indexes.tolist()})
+            traces.append(
+                curve | {"mode": "lines+markers", "marker": marker, "customdata": indexes.tolist()}
+            )
     best = np.flatnonzero(splits.tied)[:20]
     if len(best):
         name = "tied" if splits.chosen is None else "chosen"
-        star = style.points(place(best), splits.total_loss[best], name, color=style.CHOSEN, size=14, symbol="star")
+        star = style.points(
+            place(best), splits.total_loss[best], name, color=style.CHOSEN, size=14, symbol="star"
+        )
         traces.append(star | {"customdata": best.tolist()})
     picks = np.array([picked])
     traces.append(style.ring(place(picks), splits.total_loss[picks], style.TRAINING, "picked"))
@@ -52,7 +58,9 @@ def loss_by_threshold(model: Model, splits: FeatureSplits, picked: int) -> Figur
     return style.figure(traces, 290, showlegend=True, xaxis=xaxis, yaxis=style.axis("total loss"))
 
 
-def split_on_data(step: Round, rule: Rule, sides: tuple[Side, Side], followed: int | None) -> Figure:
+def split_on_data(
+    step: Round, rule: Rule, sides: tuple[Side, Side], followed: int | None
+) -> Figure:
     """The node's residuals against the feature, with the threshold and both sides' means."""
     along = FeatureAxis(step.model, rule.feature)
     draw = _category_bars if along.is_category else _residual_points
@@ -81,7 +89,9 @@ def _residual_points(
         x = style.jitter(len(members)) if is_blank else along.place(column[members])
         residuals, extra = step.residuals[members], {"xaxis": "x2"} if is_blank else {}
         colours = [style.sign_colour(value) for value in residuals]
-        dots = style.points(x, residuals, color=colours, size=style.marker_size(len(rows)), opacity=0.8)
+        dots = style.points(
+            x, residuals, color=colours, size=style.marker_size(len(rows)), opacity=0.8
+        )
         traces.append(dots | row_hover(model, members) | extra)
         if followed in members:
             at = int(np.argmax(members == followed))
@@ -138,7 +148,9 @@ def _category_bars(
             "color": [style.sign_colour(height) for height in heights],
             "line": {"color": style.FOLLOWED, "width": [3 * each for each in has_followed]},
         },
-        "hovertext": [f"{plain(name)}: {size:,} rows" for name, size in zip(names, sizes, strict=True)],
+        "hovertext": [
+            f"{plain(name)}: {size:,} rows" for name, size in zip(names, sizes, strict=True)
+        ],
         "hoverinfo": "y+text",
         "showlegend": False,
     }
@@ -146,11 +158,3 @@ def _category_bars(
     title = plain(feature.name) + (" (the largest categories)" if is_thinned else "")
     ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name, 16) for name in names]}
     return [chart, *traces], {"xaxis": style.axis(title, **ticks), "shapes": [_divider(cut)]}
-
-
-def row_hover(model: Model, rows: np.ndarray) -> Trace:
-    """A point's customdata is its row's number in the table."""
-    return {
-        "customdata": (model.data.rows[rows] + 1).tolist(),
-        "hovertemplate": "row %{customdata}: %{y:.6~g}<extra></extra>",
-    }

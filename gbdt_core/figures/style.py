@@ -61,7 +61,10 @@ def leaf_colour(value: float, largest: float) -> str:
 def shades(values: np.ndarray, largest: float) -> np.ndarray:
     """A see-through background for each value, by its sign and size."""
     levels = np.rint(10 * np.sign(values) * (np.abs(values) / (largest or 1)) ** 0.8).astype(int)
-    palette = [translucent(sign_colour(level), abs(level) * 0.05) if level else "" for level in range(-10, 11)]
+    palette = [
+        translucent(sign_colour(level), abs(level) * 0.05) if level else ""
+        for level in range(-10, 11)
+    ]
     return np.array(palette, object)[levels + 10]
 
 
@@ -70,7 +73,12 @@ def series_colour(index: int) -> str:
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
-    return {"title": {"text": title, "standoff": 8}, "automargin": True, "zeroline": False, **options}
+    return {
+        "title": {"text": title, "standoff": 16},
+        "automargin": True,
+        "zeroline": False,
+        **options,
+    }
 
 
 def round_axis(n_trees: int) -> dict[str, Any]:
@@ -139,7 +147,10 @@ class FeatureAxis:
             places[self._codes.astype(int)] = np.arange(len(self._codes))
             return places[np.nan_to_num(values, nan=-1).astype(int)]
         if self.feature.kind is Role.DATE:
-            return [None if text == "NaT" else text for text in to_moments(values).astype("M8[s]").astype(str)]
+            return [
+                None if text == "NaT" else text
+                for text in to_moments(values).astype("M8[s]").astype(str)
+            ]
         return values
 
     def scatter(self, values: np.ndarray) -> Any:
@@ -165,3 +176,11 @@ def fitted_title(model: Model, output: int) -> str:
     if model.classes is None:
         return plain(model.target, 30)
     return f"probability of {plain(model.output_name(output), 20)}"
+
+
+def row_hover(model: Model, rows: np.ndarray) -> Trace:
+    """A point's customdata is its row's number in the table."""
+    return {
+        "customdata": (model.data.rows[rows] + 1).tolist(),
+        "hovertemplate": "row %{customdata}: %{y:.6~g}<extra></extra>",
+    }

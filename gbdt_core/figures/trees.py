@@ -16,7 +16,7 @@ from gbdt_core.model import Model
 
 Places = dict[int, tuple[float, float]]
 
-_LEVEL_PIXELS = 92
+_LEVEL_PIXELS = 100
 _THUMBNAIL_LEVELS = 4
 _HIDDEN_AXIS = {"visible": False, "fixedrange": True}
 
@@ -64,8 +64,8 @@ def tree_graph(
     nodes = {int(node["number"]): node for node in tree.nodes if node["number"] in places}
     top = min(places)
     largest = float(np.abs(tree.nodes["value"]).max()) if show_values else 0.0
-    marks = {number: style.FOLLOWED for number in path_to(followed or 0)}
-    marks |= {number: style.CHOSEN for number in path_to(lit or 0)}
+    marks = dict.fromkeys(path_to(followed or 0), style.FOLLOWED)
+    marks |= dict.fromkeys(path_to(lit or 0), style.CHOSEN)
     traces: list[Trace] = []
     labels, hovers = [], []
     for number, node in nodes.items():
@@ -89,16 +89,18 @@ def tree_graph(
                 "y": level,
                 "text": text,
                 "showarrow": False,
-                "font": {"size": 13 if characters > 16 else 11, "color": style.INK},
-                "bgcolor": style.leaf_colour(node["value"], largest) if node["stop"] else style.CARD,
+                "font": {"size": 13 if characters > 22 else 11, "color": style.INK},
+                "bgcolor": style.leaf_colour(node["value"], largest)
+                if node["stop"]
+                else style.CARD,
                 "bordercolor": outline or style.TRAINING,
                 "borderwidth": 3 if outline else 1,
-                "borderpad": 4 if characters > 16 else 2,
+                "borderpad": 4 if characters > 22 else 2,
             }
         )
         hovers.append(_node_hover(model, tree, node, value))
-    x, y = zip(*(places[number] for number in nodes), strict=True)
-    targets = style.points(x, y, size=46, symbol="square", opacity=0)
+    across, y = zip(*(places[number] for number in nodes), strict=True)
+    targets = style.points(across, y, size=46, symbol="square", opacity=0)
     traces.append(targets | {"customdata": list(nodes), "hovertext": hovers, "hoverinfo": "text"})
     return style.figure(
         traces,
@@ -121,7 +123,7 @@ def _edge_label(tree: Tree, parent: Node, child: int, x: float, y: float) -> dic
         "font": {"size": 11},
         "xanchor": "left" if child % 2 else "right",
         "xshift": 6 if child % 2 else -6,
-        "yshift": 5,
+        "yshift": 2,
     }
 
 
@@ -139,7 +141,8 @@ def _node_text(
     if _display_width(lines[0]) > characters:
         lines = [name, textwrap.shorten(asks, 3 * characters, placeholder="…")]
     heading = "<br>".join(plain(line, _fitting(line, characters)) for line in lines)
-    return f"<b>{heading}</b><br>{rows}{'' if value == '?' else ' · ' + value}"
+    joiner = ", value " if len(rows + value) + 8 <= characters else "<br>"
+    return f"<b>{heading}</b><br>{rows}{'' if value == '?' else joiner + value}"
 
 
 def _display_width(text: str) -> int:
@@ -155,7 +158,9 @@ def _fitting(text: str, characters: int) -> int:
 
 
 def _node_hover(model: Model, tree: Tree, node: Node, value: str) -> str:
-    what = f"a leaf: {why_leaf(model, node)}" if node["stop"] else describe(model, rule_of(tree, node))
+    what = (
+        f"a leaf: {why_leaf(model, node)}" if node["stop"] else describe(model, rule_of(tree, node))
+    )
     rows = counted(int(node["n_rows"]), "row")
     return f"Node {node['number']}, {plain(what, 120)}<br>{rows}, value {value}"
 
@@ -183,19 +188,31 @@ def thumbnails(
             if 2 * key not in spots:
                 dots.append((*spot, style.leaf_colour(values[key], largest), 15 - 2 * depth))
         root = tree.nodes[0]
-        rule = "one leaf" if root["stop"] else describe(model, rule_of(tree, root), with_blanks=False)
-        caption = rule if root["stop"] or _display_width(rule) < 17 else model.features[root["feature"]]
+        rule = (
+            "one leaf" if root["stop"] else describe(model, rule_of(tree, root), with_blanks=False)
+        )
+        caption = (
+            rule if root["stop"] or _display_width(rule) < 17 else model.features[root["feature"]]
+        )
         captions.append(f"<b>Tree {number}</b><br>{plain(caption, _fitting(caption, 16))}")
         centres.append((left + 0.5, top + 0.5, f"Tree {number}: {plain(rule, 100)}"))
-        outline = {"color": style.CHOSEN, "width": 3} if number == selected else {"color": style.FAINT, "width": 1}
+        outline = (
+            {"color": style.CHOSEN, "width": 3}
+            if number == selected
+            else {"color": style.FAINT, "width": 1}
+        )
         box = {"x0": left + 0.03, "x1": left + 0.97, "y0": top + 0.03, "y1": top + 0.97}
         frames.append({"type": "rect", "line": outline, **box})
     x, y, colours, sizes = zip(*dots, strict=True)
     centre_x, centre_y, hovers = zip(*centres, strict=True)
     n_lines = -(-len(numbers) // per_line)
     traces = [
-        style.line([spot[0] for spot in edges], [spot[1] for spot in edges], style.FAINT, width=1.5),
-        style.points(x, y, color=colours, size=sizes, opacity=1, line={"color": style.TRAINING, "width": 1})
+        style.line(
+            [spot[0] for spot in edges], [spot[1] for spot in edges], style.FAINT, width=1.5
+        ),
+        style.points(
+            x, y, color=colours, size=sizes, opacity=1, line={"color": style.TRAINING, "width": 1}
+        )
         | {"hoverinfo": "skip"},
         {
             "type": "scatter",

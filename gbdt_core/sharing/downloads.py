@@ -11,7 +11,7 @@ from gbdt_core.settings import Settings
 from gbdt_core.sharing.project import Project
 from gbdt_core.tables.text import cell_text
 
-MAX_DOWNLOAD_CELLS = 2_000_000
+MAX_DOWNLOAD_CELLS = 2_500_000
 
 _FORMULA = re.compile(r"(?![-+][\d.]+(e[-+]?\d+)?$)\s*[=+\-@\t\r]")
 

@@ -35,7 +35,9 @@ def unpack(token: str, limits: Limits, called: str) -> tuple[Project, View]:
         content = b""
     limits.check_size(len(content), f"Unpacked, the {called}")
     if not unpacker.eof:
-        raise InputError(f"This {called} is cut off or was altered. Ask for it again, in one piece.")
+        raise InputError(
+            f"This {called} is cut off or was altered. Ask for it again, in one piece."
+        )
     return from_json(content, limits, called)
 
 
@@ -44,7 +46,9 @@ def make_link(base: str, project: Project, view: View) -> str | None:
     if _megabytes(project) > MAX_KEPT_MEGABYTES / 10:  # Too much to be worth trying.
         return None
     page = "" if view.page == PAGES[0] else view.page
-    link = f"{base.rstrip('/')}/{page}?{TABLE_KEY}={LINKED_TABLE}{FRAGMENT_START}{pack(project, view)}"
+    link = (
+        f"{base.rstrip('/')}/{page}?{TABLE_KEY}={LINKED_TABLE}{FRAGMENT_START}{pack(project, view)}"
+    )
     return link if len(link) < MAX_LINK_CHARACTERS else None
 
 

@@ -68,7 +68,9 @@ def _round(model: Model, number: int, output: int, rows: np.ndarray) -> dict[str
         },
         "n_splits": len(searched),
         "tree": _outline(model, step.tree),
-        "leaf_lines": [step.leaf_line(leaf) for leaf in nodes[nodes["stop"] > 0][: _MOST_NODES + 1]],
+        "leaf_lines": [
+            step.leaf_line(leaf) for leaf in nodes[nodes["stop"] > 0][: _MOST_NODES + 1]
+        ],
         "update_line": step.update_line(rows[0]),
         "updates": step.update_table(rows),
     }
@@ -81,7 +83,9 @@ def worked_solution(model: Model, name: str, new_rows: pd.DataFrame) -> bytes:
     for values in model.data.encode(new_rows.head(_MOST_PREDICTIONS))[0].T:
         receipt = Receipt(model, values, int(model.score(values[:, None]).argmax()))
         cells = zip(model.data.features, values, strict=True)
-        row = ", ".join(f"{feature.name} = {value_text(feature, value)}" for feature, value in cells)
+        row = ", ".join(
+            f"{feature.name} = {value_text(feature, value)}" for feature, value in cells
+        )
         predictions.append((row, receipt, receipt.table(range(n_rounds + 1))))
     return _render(
         "solution.html",

@@ -63,7 +63,9 @@ def _roles(project: Project) -> dict[str, Role]:
     roles = assign_roles(read_columns(project.table), project.target, project.roles)
     # An empty column is still to be filled in, and should then become a feature.
     return {
-        name: role for name, (role, why) in roles.items() if role is not Role.TARGET and why != "empty"
+        name: role
+        for name, (role, why) in roles.items()
+        if role is not Role.TARGET and why != "empty"
     }
 
 
@@ -128,8 +130,12 @@ def _load_project(document: dict[str, Any], limits: Limits) -> Project:
     )
     # Roles that would be guessed anyway stay guesses, so they keep their reasons and follow edits.
     guessed = _roles(project)
-    differing = replace(project, roles={name: role for name, role in roles.items() if guessed.get(name) != role})
-    return differing if roles.items() <= _roles(differing).items() else replace(project, roles=roles)
+    differing = replace(
+        project, roles={name: role for name, role in roles.items() if guessed.get(name) != role}
+    )
+    return (
+        differing if roles.items() <= _roles(differing).items() else replace(project, roles=roles)
+    )
 
 
 def _load_table(columns: list[dict[str, Any]], limits: Limits) -> pd.DataFrame:
@@ -155,14 +161,18 @@ def _load_numbers(cells: list[Any]) -> pd.Series:
 
 _LOADERS = {
     "number": _load_numbers,
-    "date": lambda cells: pd.to_datetime(pd.Series(cells), format="ISO8601").astype("datetime64[us]"),
+    "date": lambda cells: pd.to_datetime(pd.Series(cells), format="ISO8601").astype(
+        "datetime64[us]"
+    ),
     "text": lambda cells: pd.Series(cells, dtype="str"),
 }
 
 
 def _load_view(stored: dict[str, Any]) -> View:
     checked = {
-        item.name: Spec("", "", "", whole=True, **_VIEW_BOUNDS[item.name]).check(stored[item.name], item.name)
+        item.name: Spec("", "", "", whole=True, **_VIEW_BOUNDS[item.name]).check(
+            stored[item.name], item.name
+        )
         for item in fields(View)
         if item.name in stored
     }

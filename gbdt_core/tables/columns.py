@@ -99,7 +99,11 @@ def _finite(name: str, values: np.ndarray) -> Column:
     infinite = np.flatnonzero(np.isinf(values))
     strays = {int(position): str(values[position]) for position in infinite}
     return Column(
-        name, Role.NUMBER, np.where(np.isinf(values), np.nan, values) if strays else values, (), strays
+        name,
+        Role.NUMBER,
+        np.where(np.isinf(values), np.nan, values) if strays else values,
+        (),
+        strays,
     )
 
 

@@ -39,7 +39,9 @@ def read_columns(table: pd.DataFrame) -> list[Column]:
         name = table.columns[table.columns.duplicated()][0]
         raise InputError(f"Two columns are called {quoted(name)}. Rename one of them.")
     if table.empty:
-        raise InputError("The table has no rows." if table.shape[1] else "The table has no columns.")
+        raise InputError(
+            "The table has no rows." if table.shape[1] else "The table has no columns."
+        )
     return [read_column(str(name), series) for name, series in table.items()]
 
 
@@ -59,7 +61,11 @@ class Dataset:
     """Holds only the rows that have a target; `rows` gives their positions in `table`."""
 
     def __init__(
-        self, table: pd.DataFrame, columns: Sequence[Column], target: str, chosen: Mapping[str, Role]
+        self,
+        table: pd.DataFrame,
+        columns: Sequence[Column],
+        target: str,
+        chosen: Mapping[str, Role],
     ) -> None:
         self.table, self.target_name = table, target
         self.roles = assign_roles(columns, target, chosen)
@@ -94,7 +100,9 @@ class Dataset:
     def _check_features(self, used: Sequence[Column]) -> None:
         left_out = {name: why for name, (role, why) in self.roles.items() if role is Role.LEFT_OUT}
         if not used:
-            reasons = listed([f"{quoted(name)} is left out ({why})" for name, why in left_out.items()])
+            reasons = listed(
+                [f"{quoted(name)} is left out ({why})" for name, why in left_out.items()]
+            )
             raise InputError(
                 f"There is no usable feature to predict {quoted(self.target_name)} from: "
                 f"{reasons or 'it is the only column'}."
@@ -126,7 +134,9 @@ class Dataset:
     def _numbers(self) -> Target:
         column, name = self._target, quoted(self.target_name)
         if column.kind is Role.DATE:
-            raise InputError(f"The target {name} holds dates. Choose a column of numbers or labels.")
+            raise InputError(
+                f"The target {name} holds dates. Choose a column of numbers or labels."
+            )
         if column.kind is Role.CATEGORY:
             column = read_column(column.name, self.table.iloc[:, self._target_place], Role.NUMBER)
         if column.strays:
@@ -173,10 +183,13 @@ class Dataset:
         if missing := [quoted(feature.name) for feature, place in places.items() if place is None]:
             noun = "column" if len(missing) == 1 else "columns"
             raise InputError(f"The rows to predict lack the {noun} {listed(missing)}.")
-        values, notices = np.empty((len(places), len(rows))), []
+        values = np.empty((len(places), len(rows)))
+        notices: list[str] = []
         for index, (feature, place) in enumerate(places.items()):
             if names.count(names[place or 0]) > 1:
-                raise InputError(f"Two columns are called {quoted(feature.name)}. Rename one of them.")
+                raise InputError(
+                    f"Two columns are called {quoted(feature.name)}. Rename one of them."
+                )
             column = read_column(feature.name, rows.iloc[:, place or 0], feature.kind)
             notices += _feature_notices(column)
             is_category = feature.kind is Role.CATEGORY

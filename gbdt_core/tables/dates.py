@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from gbdt_core.tables.text import matches, text_series
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = f"({'|'.join(_MONTHS)})[a-z]*"
 _TIME = r"((?:[ T]+\d\d?:.*)?)$"
 _YEAR_FIRST = rf"^(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}"

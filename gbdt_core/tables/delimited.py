@@ -1,5 +1,6 @@
 """Split CSV, TSV and similar text into cells."""
 
+import codecs
 import csv
 import io
 import re
@@ -26,7 +27,7 @@ from gbdt_core.tables.text import BLANKS
 # Left to choose among all encodings, chardet takes short Western files for Chinese ones.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
-_SAMPLE_CHARACTERS = 20_000
+_SAMPLE_BYTES = 20_000
 _BATCH_ROWS = 20_000
 _END = "\ue000end"  # A last line of our own: an unclosed quote swallows it.
 
@@ -35,17 +36,24 @@ def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the encoding that it had."""
     import chardet  # Slow to import, and not needed until a file is read.
 
-    found = encoding or chardet.detect(
-        content, include_encodings=ENCODINGS, max_bytes=len(content) + 1
-    )["encoding"]
+    # Plain ASCII says nothing about the encoding, so start at the line where it ends.
+    blocks = range(0, len(content), _SAMPLE_BYTES)
+    start = next((at for at in blocks if not content[at : at + _SAMPLE_BYTES].isascii()), 0)
+    start = (content.rfind(b"\n", 0, start) + 1) // 2 * 2  # Even, in case it is UTF-16.
+    sample = content[start : start + 8 * _SAMPLE_BYTES]
+    found = encoding or chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
     if found is None:
         raise InputError(
             "This is not a text file, an xlsx workbook or a Parquet file. "
             "If it is text with control characters in it, set its encoding."
         )
     try:
+        if found in ("ascii", "utf-8"):  # Checked in place: decoding would double the time.
+            offsets = pa.array([0, len(content)]).buffers()[1]
+            pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(content)).validate(full=True)
+            return content.removeprefix(codecs.BOM_UTF8), "utf-8"
         return content.decode(found).removeprefix("\ufeff").encode(), found
-    except (UnicodeError, LookupError):
+    except (ValueError, LookupError):
         raise InputError(f"The file is not {quoted(found)} text. Set another encoding.") from None
 
 
@@ -54,8 +62,8 @@ def find_separator(text: bytes) -> str:
 
     if declared := re.match(rb'"?sep=([ -~\t])"?[,;]*[\r\n]', text):
         return declared[1].decode()
-    lines = text[:_SAMPLE_CHARACTERS].decode(errors="ignore").splitlines()
-    whole_lines = lines[:-1] if len(text) > _SAMPLE_CHARACTERS and len(lines) > 1 else lines
+    lines = text[:_SAMPLE_BYTES].decode(errors="ignore").splitlines()
+    whole_lines = lines[:-1] if len(text) > _SAMPLE_BYTES and len(lines) > 1 else lines
     sample = "\n".join(whole_lines[:HEAD_ROWS])
     # A separator stands on most lines. Spaces do too, so they count only if nothing else does.
     n_lines = sum(bool(line.strip()) for line in whole_lines[:HEAD_ROWS])
@@ -98,7 +106,9 @@ def _lines(text: bytes, separator: str, notices: list[str]) -> Iterator[Line]:
                 return
             if cells and cells[-1].endswith(_END):
                 break
-            if reader.line_num > number and max(cell.count(separator) for cell in cells) >= len(cells):
+            if reader.line_num > number and max(cell.count(separator) for cell in cells) >= len(
+                cells
+            ):
                 notices.append(
                     f"Lines {number:,} to {reader.line_num:,} were read as one row, "
                     "because a quote joins them."
@@ -116,12 +126,13 @@ def _split_quickly(
     text: bytes, separator: str, header: Header, limits: Limits
 ) -> list[pa.Array] | None:
     """Arrow's reader, if every line is one row of the right width. Otherwise None."""
-    body = text.rstrip(b"\r\n")
-    n_rows = body.count(b"\n") + 2 - header.first_data_row
-    has_quotes = b'"' in body
+    tail = text[-_SAMPLE_BYTES:]
+    n_rows = text.count(b"\n", 0, len(text) - len(tail) + len(tail.rstrip(b"\r\n")))
+    n_rows += 2 - header.first_data_row
+    has_quotes = b'"' in text
     if not 0 < n_rows <= limits.rows or separator == " " or not separator.isascii():
         return None
-    if has_quotes and (f'{separator} "'.encode() in body or body.count(b'"') % 2):
+    if has_quotes and (f'{separator} "'.encode() in text or text.count(b'"') % 2):
         return None
     names = [str(index) for index in range(len(header.names))]
     try:
@@ -138,7 +149,7 @@ def _split_quickly(
         )
     except pa.ArrowInvalid:
         return None
-    return [column.combine_chunks() for column in table.columns] if len(table) == n_rows else None
+    return table.columns if len(table) == n_rows else None
 
 
 def _split_by_line(
@@ -168,4 +179,4 @@ def _split_by_line(
             f"{counted(len(short_lines), 'row')} had too few cells (the first on line "
             f"{short_lines[0]:,}). The cells missing at the end count as blank."
         )
-    return [pa.concat_arrays(parts) for parts in zip(*batches, strict=True)]
+    return [pa.chunked_array(parts) for parts in zip(*batches, strict=True)]

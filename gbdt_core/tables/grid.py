@@ -79,7 +79,9 @@ def find_header(head: Sequence[Line], header_row: int | None) -> Header:
         names = ["" if _is_empty(cell) else cell for cell in dict(head)[row]]
     above = [quoted(" ".join(cells).strip()) for number, cells in head if number < start]
     if above:
-        notices.append(f"{counted(len(above), 'line')} above the table left out: {listed(above, 3)}.")
+        notices.append(
+            f"{counted(len(above), 'line')} above the table left out: {listed(above, 3)}."
+        )
     return Header(row, names, start + (row > 0), notices)
 
 
@@ -96,9 +98,13 @@ def _guess_header_row(head: Sequence[Line]) -> int:
     width = max(len(cells) for _, cells in head)
     flat = [cell.strip() for _, cells in head for cell in [*cells, *[""] * (width - len(cells))]]
     cells = pa.array(flat, pa.large_string())
-    is_value = (read_numbers(cells).is_number | matches(cells, LOOKS_LIKE_A_DATE)).reshape(-1, width)
+    is_value = (read_numbers(cells).is_number | matches(cells, LOOKS_LIKE_A_DATE)).reshape(
+        -1, width
+    )
     is_filled = ~matches(cells, EMPTY_CELL).reshape(-1, width)
-    is_word = is_filled & ~is_value & ~np.array([cell in BLANKS for cell in flat]).reshape(-1, width)
+    is_word = (
+        is_filled & ~is_value & ~np.array([cell in BLANKS for cell in flat]).reshape(-1, width)
+    )
     lower = slice(len(head) // 2, None)
     holds_values = is_value[lower].sum(axis=0) > is_word[lower].sum(axis=0)
     n_filled, n_words = is_filled.sum(axis=1), is_word[:, holds_values].sum(axis=1)
@@ -106,7 +112,7 @@ def _guess_header_row(head: Sequence[Line]) -> int:
     if not holds_values.any():
         return head[int(np.argmax(n_filled >= _typical(head)))][0]
     best = None
-    for index in np.flatnonzero(is_wide):
+    for index in np.flatnonzero(is_wide).tolist():
         is_first = not is_wide[:index].any()
         follows_gap = index > 0 and head[index][0] > head[index - 1][0] + 1
         if 2 * n_words[index] > holds_values.sum() or (
@@ -121,7 +127,9 @@ def _guess_header_row(head: Sequence[Line]) -> int:
 
 def _is_last_of_preamble(head: Sequence[Line], index: int, n_words: np.ndarray) -> bool:
     """A line such as `Rows,4`, followed by a gap and then by words."""
-    return index + 1 < len(head) and head[index + 1][0] > head[index][0] + 1 and n_words[index + 1] > 0
+    return (
+        index + 1 < len(head) and head[index + 1][0] > head[index][0] + 1 and n_words[index + 1] > 0
+    )
 
 
 def _counts_up(cells: Sequence[str]) -> bool:

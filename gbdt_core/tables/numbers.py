@@ -71,5 +71,7 @@ def _undress(cells: pa.Array) -> tuple[pa.Array, list[str]]:
 
 
 def _read_with_point(cells: pa.Array) -> np.ndarray:
-    plain = pc.if_else(pa.array(matches(cells, _NUMBER)), pc.replace_substring(cells, ",", ""), None)
+    plain = pc.if_else(
+        pa.array(matches(cells, _NUMBER)), pc.replace_substring(cells, ",", ""), None
+    )
     return plain.cast(pa.float64()).to_numpy(zero_copy_only=False)

@@ -30,11 +30,17 @@ def read_workbook(
         sheets = workbook.sheet_names
         if options.sheet is not None and options.sheet not in sheets:
             names = listed([quoted(name) for name in sheets])
-            raise InputError(f"There is no sheet {quoted(options.sheet)}. The workbook has {names}.")
-        wanted = (workbook.get_sheet_by_name(name) for name in sheets if options.sheet in (None, name))
+            raise InputError(
+                f"There is no sheet {quoted(options.sheet)}. The workbook has {names}."
+            )
+        wanted = (
+            workbook.get_sheet_by_name(name) for name in sheets if options.sheet in (None, name)
+        )
         sheet = next((each for each in wanted if each.start is not None), None)
     except _DAMAGED:
-        raise InputError("The file is damaged, or is an archive and not an xlsx workbook.") from None
+        raise InputError(
+            "The file is damaged, or is an archive and not an xlsx workbook."
+        ) from None
     if sheet is None:
         raise InputError("The sheet is empty.")
     limits.check_shape(sheet.height - HEAD_ROWS, sheet.width)

@@ -4,7 +4,9 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
 from typing import IO
 
@@ -15,12 +17,12 @@ import pyarrow.compute as pc
 
 from gbdt_core.errors import InputError, counted, listed, quoted, warn
 from gbdt_core.limits import LOCAL, Limits
-from gbdt_core.tables.columns import Conventions, read_column, read_text
+from gbdt_core.tables.columns import Column, Conventions, read_column, read_text
 from gbdt_core.tables.delimited import SEPARATORS, decode, find_separator, split_text
-from gbdt_core.tables.grid import EMPTY_CELL, Grid, ReadOptions
+from gbdt_core.tables.grid import Grid, ReadOptions
 from gbdt_core.tables.numbers import read_numbers
 from gbdt_core.tables.packed import is_workbook, read_parquet, read_workbook
-from gbdt_core.tables.text import matches
+from gbdt_core.tables.text import in_one_piece, matches
 
 _SAMPLE_ROWS = 200
 _SAVED_INDEX = re.compile(r"|Unnamed: 0|__index_level_0__")
@@ -72,7 +74,9 @@ def read_bytes(content: bytes, options: ReadOptions, limits: Limits) -> Reading:
     if content.startswith(b"PAR1"):
         return _from_frame(read_parquet(content, limits))
     if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("This is an old xls or password-protected workbook. Save it as xlsx or CSV.")
+        raise InputError(
+            "This is an old xls or password-protected workbook. Save it as xlsx or CSV."
+        )
     separator = None
     if is_workbook(content):
         grid, sheet, sheets = read_workbook(content, options, limits)
@@ -89,11 +93,10 @@ def read_bytes(content: bytes, options: ReadOptions, limits: Limits) -> Reading:
     limits.check_shape(len(grid.columns[0]), len(grid.columns))
     conventions = _conventions(grid.columns, replace(options, separator=separator))
     names = _unique_names(grid.names, grid.notices)
-    series = []
-    for name, cells in zip(names, grid.columns, strict=True):
-        column = read_text(name, cells, conventions)
-        grid.notices += column.notices
-        series.append(column.to_series())
+    with ThreadPoolExecutor(2) as pool:
+        columns = list(pool.map(read_text, names, grid.columns, repeat(conventions)))
+        series = list(pool.map(Column.to_series, columns))
+    grid.notices += [notice for column in columns for notice in column.notices]
     table = _drop_total_row(_assemble(grid.names, names, series), grid.notices)
     mark = "point" if conventions.decimal == "." else "comma"
     header = f"header in row {grid.header_row}" if grid.header_row else "no header"
@@ -122,7 +125,9 @@ def _from_frame(frame: pd.DataFrame) -> Reading:
 
 
 def _is_empty(cells: pa.Array) -> np.ndarray:
-    return matches(cells.fill_null(""), EMPTY_CELL)
+    """Trimming is several times quicker than matching EMPTY_CELL."""
+    lengths = pc.binary_length(pc.ascii_ltrim(cells, " \t,;")).fill_null(0)
+    return np.asarray(lengths) == 0
 
 
 def _drop_empty(grid: Grid) -> None:
@@ -135,20 +140,22 @@ def _drop_empty(grid: Grid) -> None:
     if not kept or not len(kept[0][1]):
         raise InputError("The table has no rows under its header.")
     grid.names, grid.columns = [name for name, _ in kept], [cells for _, cells in kept]
-    empty_rows = np.flatnonzero(_is_empty(grid.columns[0]))
+    is_empty = _is_empty(grid.columns[0])
     for cells in grid.columns[1:]:
-        empty_rows = empty_rows[_is_empty(cells.take(empty_rows))]
-    if len(empty_rows):
-        rows = np.delete(np.arange(len(grid.columns[0])), empty_rows)
-        if not len(rows):
-            raise InputError("The table has no rows under its header.")
-        grid.columns = [cells.take(rows) for cells in grid.columns]
+        if is_empty.any():
+            is_empty[is_empty] = _is_empty(cells.filter(is_empty))
+    if is_empty.all():
+        raise InputError("The table has no rows under its header.")
+    if is_empty.any():
+        grid.columns = [cells.filter(~is_empty) for cells in grid.columns]
 
 
 def _conventions(columns: Iterable[pa.Array], options: ReadOptions) -> Conventions:
     if options.decimal:
         return Conventions(options.decimal, ".,", True, options.day_first)
-    sample = pc.utf8_trim_whitespace(pa.concat_arrays([cells[:_SAMPLE_ROWS] for cells in columns]))
+    sample = pc.utf8_trim_whitespace(
+        pa.concat_arrays([in_one_piece(cells[:_SAMPLE_ROWS]) for cells in columns])
+    )
     readings = read_numbers(sample.drop_null())
     if len(readings.marks) == 1:
         return Conventions(min(readings.marks), ".,", False, options.day_first)
@@ -172,7 +179,9 @@ def _unique_names(given: Sequence[str], notices: list[str]) -> list[str]:
             copy += 1
             name = f"{base} ({copy})"
         if copy > 1:
-            notices.append(f"Another column is already called {quoted(base)}, so one is now {quoted(name)}.")
+            notices.append(
+                f"Another column is already called {quoted(base)}, so one is now {quoted(name)}."
+            )
         names.append(name)
     return names
 
@@ -192,7 +201,9 @@ def _assemble(given: Sequence[str], names: list[str], series: list[pd.Series]) -
 def _drop_total_row(table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
     """A last row that says "Total" and adds up the others is not an observation."""
     last = table.iloc[-1]
-    if len(table) < 3 or not any(isinstance(cell, str) and re.fullmatch(_TOTAL, cell) for cell in last):
+    if len(table) < 3 or not any(
+        isinstance(cell, str) and re.fullmatch(_TOTAL, cell) for cell in last
+    ):
         return table
     numbers = table.select_dtypes("number")
     if not np.isclose(numbers.iloc[:-1].sum(), numbers.iloc[-1], rtol=1e-3).any():

@@ -8,7 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 # "None" is missing on purpose: it is a common category.
-BLANKS = ("", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "Null", "NULL")  # fmt: skip
+BLANKS = (
+    "", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>",
+    "NaN", "nan", "NAN", "null", "Null", "NULL",
+)  # fmt: skip
 _LARGEST_EXACT_WHOLE = 2**53
 
 
@@ -21,7 +24,11 @@ def cell_text(value: object) -> str | None:
     if isinstance(value, float | np.floating):
         if np.isnan(value):
             return None
-        return str(int(value)) if abs(value) < _LARGEST_EXACT_WHOLE and value % 1 == 0 else str(value)
+        return (
+            str(int(value))
+            if abs(float(value)) < _LARGEST_EXACT_WHOLE and value % 1 == 0
+            else str(value)
+        )
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     return str(value)
@@ -29,8 +36,7 @@ def cell_text(value: object) -> str | None:
 
 def column_text(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.StringDtype):
-        cells = pa.array(column, pa.large_string())
-        return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+        return pa.array(column, pa.large_string())
     if column.dtype == object:
         return pa.array([cell_text(value) for value in column], pa.large_string())
     codes, values = pd.factorize(column)
@@ -41,6 +47,11 @@ def column_text(column: pd.Series) -> pa.Array:
 def table_text(table: pd.DataFrame) -> pd.DataFrame:
     columns = {name: text_series(column_text(table[name])).array for name in table}
     return pd.DataFrame(columns, index=table.index)
+
+
+def in_one_piece(cells: pa.Array) -> pa.Array:
+    """Long columns come in chunks, which are joined only where that is needed."""
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
 
 
 def text_series(cells: pa.Array) -> pd.Series:
@@ -54,7 +65,7 @@ def matches(cells: pa.Array, pattern: str) -> np.ndarray:
 
 def distinct_cells(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """The tidied distinct cells, and each row's index among them (-1 for a blank)."""
-    encoded = cells.dictionary_encode()
+    encoded = in_one_piece(cells.dictionary_encode())
     tidy = pc.utf8_normalize(pc.utf8_trim_whitespace(encoded.dictionary), "NFC")
     tidy = pc.if_else(pc.is_in(tidy, pa.array(BLANKS, tidy.type)), None, tidy).dictionary_encode()
     lookup = np.append(tidy.indices.fill_null(-1).to_numpy(), -1)

@@ -46,7 +46,11 @@ def read(visit: Visit) -> None:
 def write(visit: Visit) -> None:
     example, settings = visit.project.example, visit.settings
     wanted = {}
-    if example and (example is not DEFAULT_EXAMPLE or START_FILE_VARIABLE in os.environ or not visit.is_plain_example):
+    if example and (
+        example is not DEFAULT_EXAMPLE
+        or START_FILE_VARIABLE in os.environ
+        or not visit.is_plain_example
+    ):
         wanted["example"] = example.name
     if not visit.is_plain_example:
         wanted[TABLE_KEY] = visit.table_id

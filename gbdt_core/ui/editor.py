@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 import streamlit as st
-from pandas.api import types
 
 from gbdt_core.tables.edits import edit_rows
 from gbdt_core.tables.text import table_text
@@ -50,11 +49,7 @@ def edit_table(
         height=widgets.table_height(max(len(editing.shown) + 1, min(most_rows, 5)), most_rows),
         row_height=widgets.ROW_PIXELS,
         placeholder="",
-        column_config={
-            str(column): st.column_config.TextColumn(alignment="right")
-            for column, dtype in editing.base.dtypes.items()
-            if types.is_numeric_dtype(dtype)
-        },
+        column_config={"_index": {"alignment": "left"}},
         on_change=widgets.current_visit().attempt,
         args=(_replay, editing, on_edit),
     )

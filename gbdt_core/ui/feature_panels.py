@@ -23,9 +23,15 @@ def _top_note(count: int, most: int) -> str:
 def by_loss_removed(scene: Scene) -> None:
     totals = _removed(scene).iloc[-1]
     shares = totals / (totals.sum() or 1)
-    widgets.chart(figures.importance_bars(shares, "share of all split loss removed", style.TRAINING, ".0%"), "removed")
+    widgets.chart(
+        figures.importance_bars(shares, "share of all split loss removed", style.TRAINING, ".0%"),
+        "removed",
+    )
     leader = f"Splits on {quoted(shares.index[0])} did {shares.iloc[0]:.0%} of the work."
-    widgets.note(leader if shares.any() else "No split removed any loss.", _top_note(len(shares), figures.MOST_BARS))
+    widgets.note(
+        leader if shares.any() else "No split removed any loss.",
+        _top_note(len(shares), figures.MOST_BARS),
+    )
 
 
 def by_shuffling(scene: Scene) -> None:
@@ -36,9 +42,13 @@ def by_shuffling(scene: Scene) -> None:
         return
     rises = scene.for_model("shuffled", (), lambda: features.permutation_importance(model))
     rises = rises.sort_values(ascending=False, kind="stable")
-    widgets.chart(figures.importance_bars(rises, f"rise in {model.loss.mean_title}", style.HELD_OUT), "shuffled")
+    widgets.chart(
+        figures.importance_bars(rises, f"rise in {model.loss.mean_title}", style.HELD_OUT),
+        "shuffled",
+    )
     widgets.note(
-        f"The mean of {features.SHUFFLES} shuffles of {len(features.shuffled_rows(model)):,} held-out rows.",
+        f"The mean of {features.SHUFFLES} shuffles of "
+        f"{len(features.shuffled_rows(model)):,} held-out rows.",
         _top_note(len(rises), figures.MOST_BARS),
     )
 
@@ -55,16 +65,23 @@ def build_up(scene: Scene) -> None:
 def dependence(scene: Scene) -> None:
     model, ranked = scene.model, list(_removed(scene).columns)
     with widgets.toolbar():
-        name = widgets.preference(st.selectbox, "Feature", ranked[0], "dependence_feature", options=ranked, width=260)
+        name = widgets.preference(
+            st.selectbox, "Feature", ranked[0], "dependence_feature", options=ranked, width=260
+        )
         pickers.class_picker(scene)
     feature = model.features.index(name)
     curves = scene.for_model(
-        "dependence", feature, lambda: features.partial_dependence(model, feature, scene.output, scene.followed)
+        "dependence",
+        feature,
+        lambda: features.partial_dependence(model, feature, scene.output, scene.followed),
     )
-    widgets.chart(figures.dependence_curves(model, curves, scene.output, scene.followed), "dependence")
+    widgets.chart(
+        figures.dependence_curves(model, curves, scene.output, scene.followed), "dependence"
+    )
     low, high = (scene.write.short(end) for end in (curves.average.min(), curves.average.max()))
     widgets.note(
-        f"With {quoted(name)} set to each value in turn, the average stays between {low} and {high}.",
+        f"With {quoted(name)} set to each value in turn, "
+        f"the average stays between {low} and {high}.",
         "Ticks show where rows lie.",
         extent(len(curves.rows), len(model.data.rows), "Averaged over a sample of"),
     )

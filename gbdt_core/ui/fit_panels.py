@@ -13,18 +13,19 @@ from gbdt_core.explain.rows import Stages, all_rows, extent, sample_rows, spread
 from gbdt_core.figures import fits, losses, style
 from gbdt_core.model import Model
 from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS
-from gbdt_core.ui import widgets
+from gbdt_core.ui import pickers, widgets
 from gbdt_core.ui.scene import Progress, Scene
 
 _RATES = (0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
-_PATHS = 12
-_VIEWS = ("Predicted against actual", "Along one feature", "Along two features")
+_PATHS, _ROUNDS_SHOWN = 12, 10
+_VIEWS = ("Against actual", "One feature", "Two features")
 
 
-def stage_table(scene: Scene, rows: np.ndarray, most_rounds: int, most_rows: int, show: str = "f") -> str:
+def stage_table(
+    scene: Scene, rows: np.ndarray, rounds: list[int], most_rows: int, show: str = "f"
+) -> str:
     """Returns a note on what was left out."""
     model = scene.model
-    rounds = spread_rounds(model.n_trees, most_rounds)
     stages = Stages.of(model, rows, rounds, scene.output)
     frame, errors = stages.table(show), stages.errors
     tints = widgets.row_tints(frame, [""] * len(frame))
@@ -41,7 +42,27 @@ def stage_table(scene: Scene, rows: np.ndarray, most_rounds: int, most_rows: int
         decimals=decimals,
         on_pick=lambda position: scene.follow(frame.index[position]),
     )
-    return f"{len(rounds)} of {model.n_trees + 1:,} columns." if len(rounds) <= model.n_trees else ""
+    return (
+        f"{len(rounds)} of the columns f_0 to f_{model.n_trees}."
+        if len(rounds) <= model.n_trees
+        else ""
+    )
+
+
+def _pick_rounds(n_trees: int) -> list[int]:
+    rounds = list(range(n_trees + 1))
+    if n_trees <= 2 * _ROUNDS_SHOWN:
+        return rounds
+    choices = {"spread over all": spread_rounds(n_trees, _ROUNDS_SHOWN + 1)}
+    for first in range(0, n_trees, _ROUNDS_SHOWN):
+        stretch = rounds[first : first + _ROUNDS_SHOWN + 1]
+        choices[f"{first} to {stretch[-1]}"] = stretch
+    usual = next(iter(choices))
+    return choices[
+        widgets.preference(
+            st.selectbox, "Rounds", usual, "rounds", options=list(choices), width=170
+        )
+    ]
 
 
 def full_stage_table(scene: Scene) -> None:
@@ -50,21 +71,38 @@ def full_stage_table(scene: Scene) -> None:
     kinds = {key: label for key, label in kinds.items() if key != "p" or model.class_names}
     with widgets.toolbar():
         show = widgets.preference(
-            st.segmented_control, "Show", "f", "stage_kind", options=list(kinds), format_func=kinds.get, required=True
+            st.segmented_control,
+            "Show",
+            "f",
+            "stage_kind",
+            options=list(kinds),
+            format_func=kinds.get,
+            required=True,
         )
+        pickers.row_picker(scene)
         page = widgets.pager(len(model.data.rows), 50, "stage_page", "rows")
-    thinned = stage_table(scene, np.array(page), 21, 10, show)
+        shown = _pick_rounds(model.n_trees)
+    thinned = stage_table(scene, np.array(page), shown, 10, show)
     widgets.note(
         "Orange cells are below the target and blue ones above; they fade as they near it.",
         "Click a row to follow it.",
         thinned,
     )
-    rounds, affordable = range(model.n_trees + 1), max(MAX_DOWNLOAD_CELLS // len(model.data.rows), 1)
+    rounds, affordable = (
+        range(model.n_trees + 1),
+        max(MAX_DOWNLOAD_CELLS // len(model.data.rows), 1),
+    )
     with widgets.toolbar():
         if len(rounds) > affordable:
             label = f"A download holds {affordable:,} rounds. From round"
             first = widgets.preference(
-                st.number_input, label, 0, "first_round", min_value=0, max_value=len(rounds) - affordable, width=300
+                st.number_input,
+                label,
+                0,
+                "first_round",
+                min_value=0,
+                max_value=len(rounds) - affordable,
+                width=300,
             )
             rounds = range(first, first + affordable)
         make = partial(_whole_stage_table, model, list(rounds), scene.output, show)
@@ -77,17 +115,27 @@ def _whole_stage_table(model: Model, rounds: list[int], output: int, show: str) 
 
 def quality(scene: Scene) -> None:
     model = scene.model
-    widgets.table(scene.for_model("metrics", (), lambda: fit.metrics(model)), "metrics", scene.write)
+    metrics_panel, confusion_panel = widgets.panels()
+    with metrics_panel:
+        widgets.heading("The model against f_0 alone")
+        widgets.table(
+            scene.for_model("metrics", (), lambda: fit.metrics(model)), "metrics", scene.write
+        )
     if model.class_names:
-        counts, group = fit.confusion(model)
-        widgets.chart(losses.confusion_matrix(model, counts), "confusion")
-        widgets.note(f"Of {counts.sum():,} {group} rows, {counts.trace():,} are on the diagonal: classed right.")
+        with confusion_panel:
+            widgets.heading("Confusion matrix")
+            counts, group = fit.confusion(model)
+            widgets.chart(losses.confusion_matrix(model, counts), "confusion")
+            widgets.note(
+                f"Of {counts.sum():,} {group} rows, "
+                f"{counts.trace():,} are on the diagonal: classed right."
+            )
 
 
 def row_paths(scene: Scene) -> None:
     model = scene.model
     rows = sample_rows(all_rows(model), _PATHS, scene.followed)
-    stages = Stages.of(model, rows, spread_rounds(model.n_trees, 120), scene.output)
+    stages = Stages.of(model, rows, spread_rounds(model.n_trees, 40), scene.output)
     widgets.chart(losses.row_paths(stages, scene.output, scene.followed), "row_paths", scene.follow)
     widgets.note(
         "Each line is one row's prediction, and its diamond is the target.",
@@ -103,7 +151,13 @@ def followed_trail(scene: Scene) -> None:
     frame = scene.for_model("trail", (), lambda: trail(scene.model, row, scene.output))
     left, right = widgets.panels()
     with left:
-        widgets.table(frame, "trail", scene.write, most_rows=7, on_pick=lambda place: scene.select_tree(place + 1))
+        widgets.table(
+            frame,
+            "trail",
+            scene.write,
+            most_rows=7,
+            on_pick=lambda place: scene.select_tree(place + 1),
+        )
     with right:
         widgets.chart(losses.row_error(frame), "row_error")
 
@@ -115,15 +169,23 @@ def _pick_features(scene: Scene) -> list[int]:
     picked: list[int] = []
     with widgets.toolbar():
         view = widgets.preference(
-            st.segmented_control, "View", usual, f"view_{len(names)}", options=choices, required=True
+            st.segmented_control,
+            "View",
+            usual,
+            f"view_{len(names)}",
+            options=choices,
+            required=True,
         )
+        pickers.class_picker(scene)
         count = _VIEWS.index(view)
         if count == len(names):
             return list(range(count))
         for label in ("Across", "Up")[:count]:
             ranked = scene.for_model("ranked", (), lambda: most_important(model))
             free = [names[each] for each in ranked if each not in picked]
-            name = widgets.preference(st.selectbox, label, free[0], f"view_{label}", options=free, width=220)
+            name = widgets.preference(
+                st.selectbox, label, free[0], f"view_{label}", options=free, width=220
+            )
             picked.append(names.index(name))
     return picked
 
@@ -138,28 +200,41 @@ def animation(scene: Scene) -> None:
             stairs = views.staircase(stages, features[0], output)
             figure = fits.along_one_feature(stages, stairs, features[0], output, followed)
         elif features:
-            figure = fits.along_two_features(stages, views.surface(stages, features), features, output, followed)
+            figure = fits.along_two_features(
+                stages, views.surface(stages, features), features, output, followed
+            )
         else:
             figure = fits.against_actual(stages, output, followed)
         return figure, views.view_note(stages, features)
 
     figure, left_out = scene.for_model("animation", tuple(features), draw)
     widgets.chart(figure, "animation", scene.follow)
-    widgets.note("Press Play or drag the round.", "Diamonds are held out." * model.has_held_out, left_out)
+    widgets.note(
+        "Press Play or drag the round.", "Diamonds are held out." * model.has_held_out, left_out
+    )
 
 
 def rate_comparison(scene: Scene) -> None:
     visit, model = scene.visit, scene.model
     options = sorted({*_RATES, model.settings.learning_rate})
     rates = widgets.preference(
-        st.multiselect, "Up to four learning rates", [0.03, 0.1, 0.3, 1.0], "rates", options=options, max_selections=4
+        st.multiselect,
+        "Up to four learning rates",
+        [0.03, 0.1, 0.3, 1.0],
+        "rates",
+        options=options,
+        max_selections=4,
     )
-    curves = {}
-    for rate in sorted(rates):
+
+    def losses_at(rate: float) -> pd.DataFrame:
         settings = replace(model.settings, learning_rate=rate)
         with Progress(settings) as on_round:
-            trainer = visit.bench.trainer(visit.project)
-            curves[rate] = scene.for_model(f"rate {rate}", (), lambda: trainer.fit(settings, on_round).losses)  # noqa: B023
+            return visit.bench.trainer(visit.project).fit(settings, on_round).losses
+
+    curves = {
+        rate: scene.for_model(f"rate {rate}", (), partial(losses_at, rate))
+        for rate in sorted(rates)
+    }
     if curves:
         widgets.chart(losses.rate_curves(model, curves), "rate_curves")
         lines = "Solid lines are training loss and dashed ones held-out loss. " * model.has_held_out

@@ -1,5 +1,6 @@
 """Choose the tree, class, node and followed row. Each has a widget that the keyboard can reach."""
 
+import numpy as np
 import streamlit as st
 
 from gbdt_core.errors import counted
@@ -80,7 +81,7 @@ def followed_line(scene: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if row is None:
             return
-        target = target_cells(model, [row])[0]
+        target = target_cells(model, np.array([row]))[0]
         scores = model.scores_after(model.n_trees)[:, [row]]
         if model.class_names:
             chance = write.short(model.loss.fitted(scores)[scene.output, 0])

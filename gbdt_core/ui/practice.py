@@ -47,7 +47,9 @@ def current_attempt(scene: Scene) -> Attempt:
             small, note = practice_tables.from_model(model, seed, view.exercise_round)
         wanted = model.output_name(scene.output)
         is_kept = small.loss.n_outputs > 1 and wanted in small.class_names
-        return Attempt(Exercise(small, small.class_names.index(wanted) if is_kept else 0, seed, note))
+        return Attempt(
+            Exercise(small, small.class_names.index(wanted) if is_kept else 0, seed, note)
+        )
 
     key = (Same(model), scene.output, view.exercise_source, view.exercise_seed, view.exercise_round)
     return scene.visit.bench.memo("attempt", key, make)
@@ -78,7 +80,11 @@ def exercise_pickers(scene: Scene) -> None:
         )
         pickers.class_picker(scene)
         next_seed = (view.exercise_seed + 1) % 2**32
-        widgets.button("Another exercise", lambda: visit.look(exercise_seed=next_seed), icon=":material/casino:")
+        widgets.button(
+            "Another exercise",
+            lambda: visit.look(exercise_seed=next_seed),
+            icon=":material/casino:",
+        )
 
 
 def givens(attempt: Attempt) -> None:
@@ -86,14 +92,23 @@ def givens(attempt: Attempt) -> None:
     model, step = exercise.model, exercise.step
     widgets.say(
         meaning_of_y(model, exercise.output),
-        f"The loss is {model.loss.title.lower()} and the learning rate is {model.settings.learning_rate:g}.",
+        f"The loss is {model.loss.title.lower()} "
+        f"and the learning rate is {model.settings.learning_rate:g}.",
     )
     frame = exercise.table(n_answered)
-    decimals = {name: step.write.decimals(cells.to_numpy(), 2) for name, cells in frame.items() if cells.dtype == float}
-    widgets.table(frame, "givens", step.write, most_rows=practice_tables.MOST_ROWS, decimals=decimals)
+    decimals = {
+        name: step.write.decimals(cells.to_numpy(), 2)
+        for name, cells in frame.items()
+        if cells.dtype == float
+    }
+    widgets.table(
+        frame, "givens", step.write, most_rows=practice_tables.MOST_ROWS, decimals=decimals
+    )
     widgets.note(exercise.note)
     if exercise.shows_tree(n_answered):
-        tree_panels.plain_tree(model, step.tree, "exercise_tree", show_values=exercise.shows_leaf_values(n_answered))
+        tree_panels.plain_tree(
+            model, step.tree, "exercise_tree", show_values=exercise.shows_leaf_values(n_answered)
+        )
 
 
 def question(attempt: Attempt) -> None:
@@ -119,7 +134,9 @@ def question(attempt: Attempt) -> None:
         if mark and not mark.is_right:
             st.error(widgets.literal(mark.message), icon=":material/close:")
             st.info(widgets.literal(f"Hint: {current.hint}"), icon=":material/lightbulb:")
-    worked = st.expander("Show the worked line", key=f"worked_{id(attempt)}_{index}", on_change="rerun")
+    worked = st.expander(
+        "Show the worked line", key=f"worked_{id(attempt)}_{index}", on_change="rerun"
+    )
     if worked.open:
         with worked:
             widgets.formulas(current.worked)
@@ -154,20 +171,32 @@ def other_split(scene: Scene) -> None:
         if not summary.winner or not rules:
             widgets.say("This tree's root has no other split to try.")
             return
-        label = widgets.preference(st.selectbox, "Split the root on", next(iter(rules)), "what_if", options=list(rules), width=320)
+        label = widgets.preference(
+            st.selectbox,
+            "Split the root on",
+            next(iter(rules)),
+            "what_if",
+            options=list(rules),
+            width=320,
+        )
     trees = {
         f"The winner: {describe(model, summary.winner.rule)}": step.tree,
-        f"Yours: {label}": scene.for_run("what if", (scene.number, label), lambda: what_if.grow_from(step, rules[label])),
+        f"Yours: {label}": scene.for_run(
+            "what if", (scene.number, label), lambda: what_if.grow_from(step, rules[label])
+        ),
     }
     outcomes = [what_if.outcome(step, tree) for tree in trees.values()]
     widgets.say(what_if.verdict(step, *outcomes))
-    for index, (title, outcome, panel) in enumerate(zip(trees, outcomes, widgets.panels(), strict=True)):
+    for index, (title, outcome, panel) in enumerate(
+        zip(trees, outcomes, widgets.panels(), strict=True)
+    ):
         with panel:
             widgets.heading(title)
             tree_panels.plain_tree(model, outcome.tree, f"what_if_{index}")
             widgets.note(
                 f"Split loss left in its leaves: {scene.write.loss(outcome.split_loss)}.",
-                f"Training {model.loss.mean_title} after the round: {scene.write.loss(outcome.training_loss)}.",
+                f"Training {model.loss.mean_title} after the round: "
+                f"{scene.write.loss(outcome.training_loss)}.",
             )
 
 
@@ -175,6 +204,9 @@ def for_teachers(scene: Scene, exercise: Exercise) -> None:
     widgets.say("This link opens the same exercise, from its first step, for everyone who has it.")
     sharing.link_box(scene.visit, replace(scene.visit.view, page="practice"))
     with widgets.toolbar():
-        for label, name, with_answers in (("Worksheet", "worksheet", False), ("Answer key", "answer_key", True)):
+        for label, name, with_answers in (
+            ("Worksheet", "worksheet", False),
+            ("Answer key", "answer_key", True),
+        ):
             make = partial(report.worksheet, exercise, with_answers)
             widgets.download(label, make, f"{name}.html", mime="text/html")

@@ -53,7 +53,9 @@ def row_editor(scene: Scene) -> range:
     with st.container():
         page = widgets.pager(len(rows), editor.PAGE_ROWS, "new_rows_page", "rows")
     editor.edit_table(rows, partial(_set_rows, scene), "new_rows_editor", page, most_rows=4)
-    sources.file_picker("Or upload rows; columns are matched by name", "batch", partial(_open_batch, scene))
+    sources.file_picker(
+        "Or upload rows; columns are matched by name", "batch", partial(_open_batch, scene)
+    )
     return page
 
 
@@ -67,7 +69,15 @@ def results(scene: Scene, page: range) -> Receipt | None:
         number = 1
         if len(rows) > 1:
             label = f"Row (1 to {len(rows):,})"
-            number = widgets.preference(st.number_input, label, 1, "receipt_row", min_value=1, max_value=len(rows), width=160)
+            number = widgets.preference(
+                st.number_input,
+                label,
+                1,
+                "receipt_row",
+                min_value=1,
+                max_value=len(rows),
+                width=160,
+            )
         pickers.class_picker(scene)
         receipt = Receipt(model, values[:, number - 1], scene.output)
         st.metric(widgets.literal(f"Predicted {model.target}"), widgets.literal(receipt.prediction))
@@ -76,9 +86,17 @@ def results(scene: Scene, page: range) -> Receipt | None:
         frame.index = pd.RangeIndex(page.start + 1, page.stop + 1, name="row")
         remembered = st.session_state.setdefault("preferences", {})
         widgets.table(
-            frame, "predictions", scene.write, most_rows=4, on_pick=lambda place: remembered.update(receipt_row=page[place] + 1)
+            frame,
+            "predictions",
+            scene.write,
+            most_rows=4,
+            on_pick=lambda place: remembered.update(receipt_row=page[place] + 1),
         )
-    widgets.download_table("The rows with their predictions", partial(predictions, model, rows, values), "predictions.csv")
+    widgets.download_table(
+        "The rows with their predictions",
+        partial(predictions, model, rows, values),
+        "predictions.csv",
+    )
     widgets.notices([*st.session_state.get("new_row_notices", {}).get(Same(rows), []), *notices])
     return receipt
 
@@ -103,7 +121,9 @@ def by_tree(scene: Scene, receipt: Receipt) -> None:
         with widgets.toolbar():
             widgets.heading(f"Its path in {scene.tree_title[0].lower()}{scene.tree_title[1:]}")
             pickers.tree_picker(scene, "collapsed")
-        tree_panels.plain_tree(scene.model, scene.tree, "path", int(receipt.leaves["number"][scene.number - 1]))
+        tree_panels.plain_tree(
+            scene.model, scene.tree, "path", int(receipt.leaves["number"][scene.number - 1])
+        )
         widgets.note(receipt.path(scene.number))
 
 

@@ -23,7 +23,7 @@ _QUIET_SECONDS, _PROGRESS_SECONDS = 0.3, 0.1
 
 
 class Progress:
-    """Shows long training. Streamlit can stop a script only when it draws, so this also gives way."""
+    """Shows long training. Streamlit stops a script only when it draws, so this also gives way."""
 
     def __init__(self, settings: Settings) -> None:
         self._slot, self._n_trees = st.session_state["status"], settings.n_trees
@@ -31,13 +31,17 @@ class Progress:
 
     def __enter__(self) -> Callable[[int], None]:
         if not getattr(grow, "signatures", True):
-            self._slot.info("Getting ready: the engine is compiled once, which takes a few seconds.")
+            self._slot.info(
+                "Getting ready: the engine is compiled once, which takes a few seconds."
+            )
             self._is_shown = True
         return self._on_round
 
     def _on_round(self, number: int) -> None:
         if time.monotonic() > self._due:
-            self._slot.progress(number / self._n_trees, f"Training round {number:,} of {self._n_trees:,}")
+            self._slot.progress(
+                number / self._n_trees, f"Training round {number:,} of {self._n_trees:,}"
+            )
             self._due, self._is_shown = time.monotonic() + _PROGRESS_SECONDS, True
 
     def __exit__(self, kind: type | None, *_: object) -> None:
@@ -70,7 +74,9 @@ class Scene:
 
     @cached_property
     def round(self) -> Round:
-        return self.for_run("round", self.number, lambda: Round(self.model, self.number, self.output))
+        return self.for_run(
+            "round", self.number, lambda: Round(self.model, self.number, self.output)
+        )
 
     @cached_property
     def splits(self) -> SplitSummary:
@@ -78,7 +84,9 @@ class Scene:
 
     def splits_of(self, node: int) -> SplitSummary:
         return self.for_run(
-            "splits", (self.number, node), lambda: SplitSummary(self.model, self.number, node, self.output)
+            "splits",
+            (self.number, node),
+            lambda: SplitSummary(self.model, self.number, node, self.output),
         )
 
     @cached_property
@@ -89,7 +97,9 @@ class Scene:
 
     @property
     def tree_title(self) -> str:
-        of_class = f" for {self.model.output_name(self.output)}" if self.model.loss.n_outputs > 1 else ""
+        of_class = (
+            f" for {self.model.output_name(self.output)}" if self.model.loss.n_outputs > 1 else ""
+        )
         return f"Tree {self.number}{of_class}"
 
     def select_tree(self, number: int) -> None:

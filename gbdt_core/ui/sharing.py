@@ -40,13 +40,19 @@ def link_box(visit: Visit, view: View) -> None:
     holds = "the example's name" if project.example else "your whole table"
     widgets.note(
         f"The link holds {holds} and the rows to predict: whoever has the link has that data.",
-        "It is in the part after #, which browsers do not send with the address, so no proxy logs it.",
+        "It is in the part after #, which is not sent with the address, so no proxy logs it.",
     )
 
 
 def page_picker(visit: Visit) -> View:
     page = widgets.preference(
-        st.selectbox, "Open on page", PAGES[0], "linked", options=PAGES[:-1], format_func=str.title, width=200
+        st.selectbox,
+        "Open on page",
+        PAGES[0],
+        "linked",
+        options=PAGES[:-1],
+        format_func=str.title,
+        width=200,
     )
     return replace(visit.view, page=page)
 
@@ -54,13 +60,17 @@ def page_picker(visit: Visit) -> View:
 def project_download(visit: Visit, view: View, key: str) -> None:
     project = _saved(visit)
     make = partial(to_json, project, view)
-    widgets.download("Project file", make, project_file_name(project), mime="application/json", key=key)
+    widgets.download(
+        "Project file", make, project_file_name(project), mime="application/json", key=key
+    )
 
 
 def solution_download(scene: Scene) -> None:
     project = scene.visit.project
     make = partial(report.worked_solution, scene.model, project.name, predicting.new_rows(scene))
-    widgets.download("Worked solution", make, f"{file_stem(project)}_solution.html", mime="text/html")
+    widgets.download(
+        "Worked solution", make, f"{file_stem(project)}_solution.html", mime="text/html"
+    )
     widgets.note(
         "One HTML file that opens offline and prints: residuals, split losses, tree and update "
         f"for up to {report.MOST_TREES} trees and {report.MOST_ROWS} rows, then the prediction."

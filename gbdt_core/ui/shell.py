@@ -1,5 +1,6 @@
 """What surrounds every page: navigation, the sidebar, messages and the browser link."""
 
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ _ICONS = (
     "dashboard", "table", "footprint", "account_tree", "trending_down", "bar_chart",
     "receipt_long", "edit_note", "share",
 )  # fmt: skip
+_is_inside_shell = ContextVar("is_inside_shell", default=False)
 
 
 def page_file(name: str) -> Path:
@@ -28,7 +30,9 @@ def page_file(name: str) -> Path:
 
 def navigation() -> Any:
     pages = [
-        st.Page(page_file(name), title=name.title(), icon=f":material/{icon}:", default=name == PAGES[0])
+        st.Page(
+            page_file(name), title=name.title(), icon=f":material/{icon}:", default=name == PAGES[0]
+        )
         for name, icon in zip(PAGES, _ICONS, strict=True)
     ]
     return st.navigation(pages, expanded=True)
@@ -39,7 +43,7 @@ def enter() -> Visit:
 
     Until `st.navigation` has been called once, a new server runs a file in pages/ on its own.
     """
-    if "visit" not in st.session_state:
+    if not _is_inside_shell.get():
         navigation()
         st.rerun()
     return widgets.current_visit()
@@ -74,6 +78,7 @@ def run(page: Any) -> None:
     else:
         address.write(visit)
         sidebar.draw(visit)
+        _is_inside_shell.set(True)
         try:
             with st.spinner("Working…"):
                 page.run()

@@ -11,7 +11,10 @@ from gbdt_core.ui import widgets
 from gbdt_core.ui.state import Visit
 
 # Every small count is its own stop, and the steps widen from there.
-_TREE_STOPS = {*range(1, 21), *range(25, 50, 5), *range(50, 100, 10), 100, 125, 150, 200, 250, 300, 400, 500, 750, 1000}  # fmt: skip
+_TREE_STOPS = {
+    *range(1, 21), *range(25, 50, 5), *range(50, 100, 10),
+    100, 125, 150, 200, 250, 300, 400, 500, 750, 1000,
+}  # fmt: skip
 _FIRST_PATIENCE = 10
 
 
@@ -23,12 +26,17 @@ def _set(visit: Visit, name: str, value: Any) -> None:
 def _setting(visit: Visit, name: str, widget: Any, shown: Any = None, **options: Any) -> None:
     spec, value = SPECS[name], getattr(visit.settings, name)
     if spec.choices:
-        options |= {"options": spec.choices, "format_func": lambda key: key.replace("_", " ").capitalize()}
+        options |= {
+            "options": spec.choices,
+            "format_func": lambda key: key.replace("_", " ").capitalize(),
+        }
     elif "options" not in options:
         kind = int if spec.whole else float
         options |= {"min_value": kind(spec.low), "max_value": kind(spec.high)}
     current = shown if value is None else value
-    widgets.control(widget, spec.label, current, partial(_set, visit, name), name, help=spec.help, **options)
+    widgets.control(
+        widget, spec.label, current, partial(_set, visit, name), name, help=spec.help, **options
+    )
 
 
 def _usual_loss(visit: Visit) -> str:
@@ -41,7 +49,9 @@ def _usual_loss(visit: Visit) -> str:
 def draw(visit: Visit) -> None:
     project, settings = visit.project, visit.settings
     with st.sidebar:
-        _setting(visit, "n_trees", st.select_slider, options=sorted(_TREE_STOPS | {settings.n_trees}))
+        _setting(
+            visit, "n_trees", st.select_slider, options=sorted(_TREE_STOPS | {settings.n_trees})
+        )
         _setting(visit, "learning_rate", st.slider, step=0.01, format="%g")
         _setting(visit, "max_depth", st.slider)
         more = st.expander("More settings", key="more_settings", on_change="rerun")

@@ -38,7 +38,9 @@ def file_picker(label: str, key: str, on_file: Callable[[Upload], object], **opt
         file = st.session_state[f"{key}_{count}"]
         if file is not None:
             st.session_state[f"{key}_count"] = count + 1
-            visit.attempt(_name_the_file, on_file, Upload(file.name, file.getvalue(), ReadOptions()))
+            visit.attempt(
+                _name_the_file, on_file, Upload(file.name, file.getvalue(), ReadOptions())
+            )
 
     size = visit.limits.megabytes
     st.file_uploader(label, key=f"{key}_{count}", on_change=take, max_upload_size=size, **options)
@@ -52,7 +54,9 @@ def _name_the_file(on_file: Callable[[Upload], object], upload: Upload) -> None:
 
 
 def uploader(visit: Visit) -> None:
-    file_picker("Or upload your own: CSV, TSV, xlsx, Parquet or a project file", "upload", visit.open_file)
+    file_picker(
+        "Or upload your own: CSV, TSV, xlsx, Parquet or a project file", "upload", visit.open_file
+    )
 
 
 def example_picker(visit: Visit) -> None:
@@ -61,7 +65,7 @@ def example_picker(visit: Visit) -> None:
         st.pills,
         "Choose an example",
         example.name if example else None,
-        lambda name: name and visit.open_example(EXAMPLES[name]),
+        lambda name: visit.open_example(EXAMPLES[name]) if name else None,
         "example",
         options=list(EXAMPLES),
     )
@@ -73,7 +77,10 @@ def paste_box(visit: Visit) -> None:
         upload = Upload("pasted table", st.session_state["pasted"].encode(), ReadOptions())
         visit.attempt(_name_the_file, visit.open_file, upload)
 
-    with st.popover("Paste a table", icon=":material/content_paste:"), st.form("paste", border=False):
+    with (
+        st.popover("Paste a table", icon=":material/content_paste:"),
+        st.form("paste", border=False),
+    ):
         st.text_area("Cells from a spreadsheet, with their header", key="pasted", height=160)
         st.form_submit_button("Use this table", on_click=take)
 
@@ -86,7 +93,9 @@ def reading_options(visit: Visit) -> None:
     if upload is None:
         return
     box = st.expander(
-        widgets.literal(f"Correct how {quoted(upload.name)} is read"), key="reading", on_change="rerun"
+        widgets.literal(f"Correct how {quoted(upload.name)} is read"),
+        key="reading",
+        on_change="rerun",
     )
     if not box.open:
         return
@@ -98,7 +107,9 @@ def reading_options(visit: Visit) -> None:
         "header_row": ("Header row", header_rows),
         "day_first": ("Date order", {True: "day first", False: "month first"}),
     }
-    sheets = visit.bench.memo("sheets", Same(upload.content), lambda: sheet_names(upload.content, visit.limits))
+    sheets = visit.bench.memo(
+        "sheets", Same(upload.content), lambda: sheet_names(upload.content, visit.limits)
+    )
     if sheets:
         del choices["encoding"], choices["separator"]
         choices = {"sheet": ("Sheet", {name: name for name in sheets})} | choices

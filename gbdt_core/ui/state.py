@@ -48,9 +48,13 @@ class Visit:
         project = Project.of_example(DEFAULT_EXAMPLE)
         self.step = Step(project, project)
         self.history: list[Step] = []
-        self.chosen: dict[str, Any] = {}  # Settings from the visitor or a link. They outlast uploads.
+        self.chosen: dict[
+            str, Any
+        ] = {}  # Settings from the visitor or a link. They outlast uploads.
         self.view = View()
-        self.upload: Upload | None = None  # The latest file, readable or not, to correct its reading.
+        self.upload: Upload | None = (
+            None  # The latest file, readable or not, to correct its reading.
+        )
         self.problem = ""  # Why the last action was refused.
         self.awaited = ""  # The address names a table that the browser has yet to hand over.
         self.missing = ""  # Why that table cannot be shown.
@@ -73,7 +77,11 @@ class Visit:
     @property
     def _example_project(self) -> Project | None:
         original = self.step.original
-        return original if original.example and original.settings is original.example.settings else None
+        return (
+            original
+            if original.example and original.settings is original.example.settings
+            else None
+        )
 
     def attempt(self, action: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
         """Run a widget's action. A refusal is shown, and changes nothing."""
@@ -110,15 +118,21 @@ class Visit:
         self.upload = upload
         reading = read_bytes(upload.content, upload.options, self.limits)
         table = reading.table
-        settings = REAL_TABLE_SETTINGS if len(table) >= REAL_TABLE_ROWS else DEFAULT_EXAMPLE.settings
+        settings = (
+            REAL_TABLE_SETTINGS if len(table) >= REAL_TABLE_ROWS else DEFAULT_EXAMPLE.settings
+        )
         project = Project(upload.name, table, guess_target(self.bench.columns(table)), settings)
         self._drop_unsuited_loss(project)  # This also refuses a table with no usable feature.
         notices = reading.notices
         if project.target != table.columns[-1]:
-            notices += (f"The last column cannot be predicted, so the target is “{project.target}”.",)
+            notices += (
+                f"The last column cannot be predicted, so the target is “{project.target}”.",
+            )
         self._open(project, reading, notices)
 
-    def _open(self, project: Project, reading: Reading | None = None, notices: tuple[str, ...] = ()) -> None:
+    def _open(
+        self, project: Project, reading: Reading | None = None, notices: tuple[str, ...] = ()
+    ) -> None:
         self._push(Step(project, project, reading, notices))
         self.view, self.missing = View(page=self.view.page), ""
         self.bench.forget_model()

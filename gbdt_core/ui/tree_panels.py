@@ -18,7 +18,10 @@ from gbdt_core.ui import browser, widgets
 from gbdt_core.ui.scene import Scene
 
 LISTED_ROWS = 100
-_TINTS = {"chosen": style.translucent(style.CHOSEN, 0.3), "tied": style.translucent(style.CHOSEN, 0.12)}
+_TINTS = {
+    "chosen": style.translucent(style.CHOSEN, 0.3),
+    "tied": style.translucent(style.CHOSEN, 0.12),
+}
 # The screen's width: the least room that half a page and a whole page have.
 _ROOM = {browser.NARROW: (350, 350), browser.MEDIUM: (440, 600), browser.WIDE: (520, 1050)}
 
@@ -29,7 +32,9 @@ def room(is_whole_page: bool = False) -> tuple[int, int]:
     return width, 2 if width < 400 else 3
 
 
-def plain_tree(model: Model, tree: Tree, key: str, lit: int | None = None, show_values: bool = True) -> None:
+def plain_tree(
+    model: Model, tree: Tree, key: str, lit: int | None = None, show_values: bool = True
+) -> None:
     """The top of a tree, or the path to `lit` if that runs deeper."""
     width, levels = room()
     is_deep = lit is not None and lit.bit_length() - 1 > levels
@@ -40,7 +45,11 @@ def plain_tree(model: Model, tree: Tree, key: str, lit: int | None = None, show_
 
 def picture_picker() -> str:
     label, formats = "The chart's camera saves", ["PNG", "SVG"]
-    return str(widgets.preference(st.segmented_control, label, "PNG", "picture", options=formats, required=True))
+    return str(
+        widgets.preference(
+            st.segmented_control, label, "PNG", "picture", options=formats, required=True
+        )
+    )
 
 
 def tree_graph(scene: Scene, picture: str = "") -> None:
@@ -61,12 +70,18 @@ def tree_graph(scene: Scene, picture: str = "") -> None:
         "displayModeBar": bool(picture),
         "displaylogo": False,
         "modeBarButtons": [["toImage"]],
-        "toImageButtonOptions": {"format": picture.lower(), "filename": f"tree_{scene.number}", "scale": 2},
+        "toImageButtonOptions": {
+            "format": picture.lower(),
+            "filename": f"tree_{scene.number}",
+            "scale": 2,
+        },
     }
     widgets.chart(figure, "tree_graph", scene.select_node, camera)
     if top > 1:
         label = f"Back up: this is the part under node {top}"
-        widgets.button(label, scene.select_node, top // 2, icon=":material/arrow_upward:", type="tertiary")
+        widgets.button(
+            label, scene.select_node, top // 2, icon=":material/arrow_upward:", type="tertiary"
+        )
 
 
 def thumbnails(scene: Scene) -> None:
@@ -74,7 +89,9 @@ def thumbnails(scene: Scene) -> None:
     n_trees, per_page = scene.model.n_trees, max(per_line, 6 if per_line == 3 else 10)
     page = (scene.number - 1) // per_page
     numbers = range(page * per_page + 1, min((page + 1) * per_page, n_trees) + 1)
-    figure = trees.thumbnails(scene.model, numbers, scene.output, scene.number, min(per_line, max(n_trees, 5)))
+    figure = trees.thumbnails(
+        scene.model, numbers, scene.output, scene.number, min(per_line, max(n_trees, 5))
+    )
     widgets.chart(figure, "thumbnails", scene.select_tree)
     if n_trees > per_page:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -88,14 +105,22 @@ def thumbnails(scene: Scene) -> None:
             widgets.note(f"Trees {numbers[0]} to {numbers[-1]} of {n_trees:,}.")
 
 
-def split_table(scene: Scene, most_rows: int = 8, on_pick: Callable[[int], object] | None = None) -> None:
+def split_table(
+    scene: Scene, most_rows: int = 8, on_pick: Callable[[int], object] | None = None
+) -> None:
     summary = scene.splits
     frame = summary.table
     tints = widgets.row_tints(frame, (_TINTS.get(verdict, "") for verdict in frame["verdict"]))
     losses = ["left loss", "right loss", "total"]
     decimals = dict.fromkeys(losses, summary.decimals)
     widgets.table(
-        frame, "split_table", scene.write, most_rows=most_rows, tints=tints, decimals=decimals, on_pick=on_pick
+        frame,
+        "split_table",
+        scene.write,
+        most_rows=most_rows,
+        tints=tints,
+        decimals=decimals,
+        on_pick=on_pick,
     )
 
 
@@ -105,8 +130,16 @@ def split_download(scene: Scene) -> None:
         widgets.download_table(f"All {summary.count:,} candidates", summary.splits.table, name)
         return
     features = scene.model.features
-    feature = widgets.preference(st.selectbox, "Download one feature's candidates", features[0], "split_feature", options=features)
-    widgets.download_table("Its candidates", partial(summary.splits.table, [features.index(feature)]), name)
+    feature = widgets.preference(
+        st.selectbox,
+        "Download one feature's candidates",
+        features[0],
+        "split_feature",
+        options=features,
+    )
+    widgets.download_table(
+        "Its candidates", partial(summary.splits.table, [features.index(feature)]), name
+    )
 
 
 def row_list(scene: Scene, frame: pd.DataFrame, key: str, most_rows: int = 8) -> None:
@@ -126,15 +159,26 @@ def row_list(scene: Scene, frame: pd.DataFrame, key: str, most_rows: int = 8) ->
     )
 
 
-def residual_list(scene: Scene, rows: np.ndarray, key: str, feature: int | None = None, most_rows: int = 8) -> None:
+def residual_list(
+    scene: Scene, rows: np.ndarray, key: str, feature: int | None = None, most_rows: int = 8
+) -> None:
     shown = first_rows(rows, LISTED_ROWS, scene.followed)
-    row_list(scene, scene.round.residual_table(shown, [] if feature is None else [feature]), key, most_rows)
+    row_list(
+        scene,
+        scene.round.residual_table(shown, [] if feature is None else [feature]),
+        key,
+        most_rows,
+    )
     widgets.note(extent(len(shown), len(rows)))
 
 
 def split_on_data(scene: Scene, rule: Rule) -> None:
     sides = scene.round.sides(scene.node, rule)
-    widgets.chart(splits.split_on_data(scene.round, rule, sides, scene.followed), "split_on_data", scene.follow)
+    widgets.chart(
+        splits.split_on_data(scene.round, rule, sides, scene.followed),
+        "split_on_data",
+        scene.follow,
+    )
     if not rule.right_codes:  # Categories are drawn as bars, which count every row.
         n_rows = len(scene.splits.splits.rows)
         widgets.note(extent(min(splits.MOST_POINTS, n_rows), n_rows, "A sample of"))

@@ -21,7 +21,14 @@ _LEAVES_WORKED = 8
 
 def round_buttons(scene: Scene, number: int, place: str) -> None:
     go = scene.select_tree
-    widgets.button("Back", go, number - 1, key=f"back_{place}", disabled=number == 0, icon=":material/arrow_back:")
+    widgets.button(
+        "Back",
+        go,
+        number - 1,
+        key=f"back_{place}",
+        disabled=number == 0,
+        icon=":material/arrow_back:",
+    )
     widgets.button(
         "Next",
         go,
@@ -38,12 +45,22 @@ def round_picker(scene: Scene, number: int) -> None:
     last = scene.model.n_trees
     label = f"Round (0 to {last:,})"
     widgets.control(
-        st.number_input, label, number, lambda to: scene.select_tree(min(to or 0, last)), "round", min_value=0, width=150
+        st.number_input,
+        label,
+        number,
+        lambda to: scene.select_tree(min(to or 0, last)),
+        "round",
+        min_value=0,
+        width=150,
     )
 
 
 def _shown_row(scene: Scene) -> tuple[int, str]:
-    row = int(scene.model.booster.sample(scene.number)[0]) if scene.followed is None else scene.followed
+    row = (
+        int(scene.model.booster.sample(scene.number)[0])
+        if scene.followed is None
+        else scene.followed
+    )
     return row, f"For row {scene.model.data.rows[row] + 1:,}; click another row to see its numbers:"
 
 
@@ -59,7 +76,8 @@ def start(scene: Scene) -> None:
         chance = probability_line(model, model.booster.start, scene.output, "f_0")
         widgets.formulas([start_line(model, scene.output), *chance])
         widgets.say(
-            f"That leaves a {model.loss.mean_title} of {scene.write.loss(model.losses['training'][0])}.",
+            f"That leaves a {model.loss.mean_title} of "
+            f"{scene.write.loss(model.losses['training'][0])}.",
             "Each round now fits a tree to what is still wrong. Press Next.",
         )
     with right:
@@ -99,15 +117,22 @@ def candidates(scene: Scene) -> None:
         found = summary.splits.of_feature(model.features.index(name))
         pick(found.feature, int(np.argmin(np.where(found.allowed, found.total_loss, np.inf))))
 
-    found = scene.for_run("feature splits", (where, feature), lambda: summary.splits.of_feature(feature))
+    found = scene.for_run(
+        "feature splits", (where, feature), lambda: summary.splits.of_feature(feature)
+    )
     picked = candidate_at(found, min(index, len(found.allowed) - 1))
-    places = {describe(model, each.rule): place for each, place in zip(summary.candidates, summary.places, strict=True)}
+    places = {
+        describe(model, each.rule): place
+        for each, place in zip(summary.candidates, summary.places, strict=True)
+    }
     places[describe(model, picked.rule)] = (feature, index)
     with widgets.toolbar():
         if len(scene.tree.nodes) > 3 or scene.node > 1:
             pickers.node_picker(scene, splits_only=True)
         name, options = model.features[feature], model.features
-        widgets.control(st.selectbox, "Feature", name, pick_feature, "feature", options=options, width=220)
+        widgets.control(
+            st.selectbox, "Feature", name, pick_feature, "feature", options=options, width=220
+        )
         widgets.control(
             st.selectbox,
             "Candidate",
@@ -124,7 +149,9 @@ def candidates(scene: Scene) -> None:
         if summary.count > len(summary.candidates):
             tree_panels.split_download(scene)
     with right:
-        widgets.chart(splits.loss_by_threshold(model, found, index), "by_threshold", partial(pick, feature))
+        widgets.chart(
+            splits.loss_by_threshold(model, found, index), "by_threshold", partial(pick, feature)
+        )
     st.success(widgets.literal(summary.outcome), icon=":material/star:")
     _arithmetic(scene, picked)
 
@@ -133,7 +160,9 @@ def _arithmetic(scene: Scene, candidate: Candidate) -> None:
     step, rule = scene.round, candidate.rule
     sides = step.sides(scene.node, rule)
     verdict = candidate.verdict or "it loses"
-    st.markdown(f"**{widgets.literal(f'The two sides of {describe(scene.model, rule)} ({verdict})')}**")
+    st.markdown(
+        f"**{widgets.literal(f'The two sides of {describe(scene.model, rule)} ({verdict})')}**"
+    )
     for side, panel in zip(sides, widgets.panels(), strict=True):
         with panel:
             widgets.formulas(side.lines)
@@ -149,7 +178,9 @@ def tree(scene: Scene) -> None:
         tree_panels.tree_graph(scene)
     with right:
         nodes = np.sort(scene.tree.nodes, order="number")
-        leaves = [node for node in nodes if node["stop"] and scene.node in path_to(int(node["number"]))]
+        leaves = [
+            node for node in nodes if node["stop"] and scene.node in path_to(int(node["number"]))
+        ]
         widgets.formulas(map(scene.round.leaf_line, leaves[:_LEAVES_WORKED]))
         more = f"{_LEAVES_WORKED} of {len(leaves)} leaves; click a node for those under it."
         widgets.note(scene.model.loss.leaf_reason, more * (len(leaves) > _LEAVES_WORKED))
@@ -162,7 +193,9 @@ def update(scene: Scene) -> None:
     with left:
         widgets.say("Each row moves by its leaf's value times the learning rate.", which)
         scores = model.scores_after(step.number)[:, row]
-        widgets.formulas([step.update_line(row), *probability_line(model, scores, scene.output, step.after_name)])
+        widgets.formulas(
+            [step.update_line(row), *probability_line(model, scores, scene.output, step.after_name)]
+        )
         widgets.say(step.loss_change())
     with right:
         rows = first_rows(all_rows(model), LISTED_ROWS, scene.followed)
@@ -171,11 +204,15 @@ def update(scene: Scene) -> None:
 
 
 def other_libraries(scene: Scene) -> None:
-    box = st.expander("Why does my library give another number?", key="libraries", on_change="rerun")
+    box = st.expander(
+        "Why does my library give another number?", key="libraries", on_change="rerun"
+    )
     if box.open:
         with box:
             points = libraries.CONVENTIONS.items()
-            st.markdown("\n".join(f"- **{name}.** {widgets.literal(text)}" for name, text in points))
+            st.markdown(
+                "\n".join(f"- **{name}.** {widgets.literal(text)}" for name, text in points)
+            )
             widgets.say("These parameters come closest to the current settings:")
             calls = libraries.library_calls(scene.model)
             for (name, code), panel in zip(calls.items(), widgets.panels(3, 300), strict=True):

@@ -11,12 +11,13 @@ import pandas as pd
 import streamlit as st
 from plotly.basedatatypes import BaseFigure
 
-from gbdt_core.explain.notation import Notation, Worked
+from gbdt_core.explain.notation import Notation, Worked, rounded
 from gbdt_core.figures.style import Figure
 from gbdt_core.sharing.downloads import to_csv
 from gbdt_core.ui.state import Visit
 
 ROW_PIXELS = 28
+_MARK_COLUMNS = ("use", "verdict")
 _JOINER = "\u2060"  # Invisible. Backslashes do not stop bare links or :icons:, but this does.
 
 
@@ -87,22 +88,36 @@ def toolbar() -> Any:
 
 
 def control(
-    widget: Callable[..., Any], label: str, current: Any, on_change: Callable[[Any], object], key: str, /, **options: Any
+    widget: Callable[..., Any],
+    label: str,
+    current: Any,
+    on_change: Callable[[Any], object],
+    key: str,
+    /,
+    **options: Any,
 ) -> None:
     """A widget that shows `current`. The visit holds the truth, so page switches lose nothing."""
     if key not in st.session_state or st.session_state[key] != current:
         st.session_state[key] = current
     visit = current_visit()
-    widget(label, key=key, on_change=lambda: visit.attempt(on_change, st.session_state[key]), **options)
+    widget(
+        label, key=key, on_change=lambda: visit.attempt(on_change, st.session_state[key]), **options
+    )
 
 
-def preference(widget: Callable[..., Any], label: str, default: Any, key: str, /, **options: Any) -> Any:
+def preference(
+    widget: Callable[..., Any], label: str, default: Any, key: str, /, **options: Any
+) -> Any:
     """A choice that only affects one panel. It goes back to `default` when it no longer fits."""
     remembered = st.session_state.setdefault("preferences", {})
     value = remembered.get(key, default)
     if "options" in options:
         allowed = list(options["options"])
-        fits = all(each in allowed for each in value) if isinstance(default, list) else value in allowed
+        fits = (
+            all(each in allowed for each in value)
+            if isinstance(default, list)
+            else value in allowed
+        )
         value = value if fits else default
     elif "max_value" in options:
         value = min(value, options["max_value"])
@@ -118,7 +133,9 @@ def button(label: str, action: Callable[..., object], *arguments: Any, **options
 
 def download(label: str, make: Callable[[], bytes], file_name: str, **options: Any) -> None:
     """`make` runs only on a click."""
-    st.download_button(label, make, file_name, on_click="ignore", icon=":material/download:", **options)
+    st.download_button(
+        label, make, file_name, on_click="ignore", icon=":material/download:", **options
+    )
 
 
 def download_table(label: str, make: Callable[[], pd.DataFrame], file_name: str) -> None:
@@ -163,6 +180,12 @@ def table_height(n_rows: int, most_rows: int) -> int:
     return 37 + ROW_PIXELS * max(min(n_rows, most_rows), 1)
 
 
+def _format(cells: np.ndarray, decimals: int) -> str:
+    if decimals >= 0:
+        return f"%,.{decimals}f"
+    return f"%.{max(int(np.log10(max(cells.max(), 1))) + decimals, 2)}e"
+
+
 def table(
     frame: pd.DataFrame,
     key: str,
@@ -173,15 +196,23 @@ def table(
     decimals: Mapping[str, int] | None = None,
     on_pick: Callable[[int], object] | None = None,
 ) -> None:
-    """`tints` has a background colour or "" for each cell. `on_pick` gets a clicked row's position."""
+    """`tints` has a colour or "" for each cell. `on_pick` gets a clicked row's position."""
     visit, decimals = current_visit(), decimals or {}
-    config: dict[str, Any] = {}
+    # Headers are always on the left, so cells are too.
+    config: dict[str, Any] = {"_index": {"alignment": "left"}}
+    columns: dict[str, Any] = {}
     for name, series in frame.items():
-        if series.dtype == float:
-            count = decimals[name] if name in decimals else write.decimals(series.to_numpy())
-            config[str(name)] = st.column_config.NumberColumn(format=f"%.{count}f")
-            if (np.signbit(series) & (series.round(count) == 0)).any():
-                frame = frame.assign(**{str(name): series.mask(series.round(count) == 0, 0.0)})
+        cells, config[name] = series.to_numpy(), {"alignment": "left"}
+        if cells.dtype == float:
+            count = decimals[name] if name in decimals else write.decimals(cells)
+            config[name] = st.column_config.NumberColumn(
+                format=_format(cells, count), alignment="left"
+            )
+            cells = rounded(cells, count) if count >= 0 else cells
+        elif name in _MARK_COLUMNS:  # Mostly empty, so Streamlit would make them too narrow.
+            config[name]["width"] = 22 + 6 * max(len(name), *map(len, cells))
+        columns[name] = cells
+    frame = pd.DataFrame(columns, frame.index)
     shown: Any = frame
     if tints is not None and tints.any():
         styles = np.where(tints == "", "", np.char.add("background-color: ", tints.astype(str)))

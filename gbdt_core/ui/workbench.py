@@ -63,7 +63,9 @@ class Workbench:
 
     def trainer(self, project: Project) -> Trainer:
         def prepare() -> Trainer:
-            data = Dataset(project.table, self.columns(project.table), project.target, project.roles)
+            data = Dataset(
+                project.table, self.columns(project.table), project.target, project.roles
+            )
             return Trainer(data, self._limits)
 
         key = (Same(project.table), project.target, tuple(project.roles.items()))

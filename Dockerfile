@@ -1,0 +1,10 @@
+FROM python:3.12-slim
+WORKDIR /app
+COPY requirements.txt .
+RUN pip install --no-cache-dir --requirement requirements.txt && useradd --create-home explorer
+COPY . .
+USER explorer
+# Compile the engine now, so that the first visitor does not wait for it.
+RUN python -c "import gbdt_core as g; g.train(g.example_table('penguins'), validation=0.2)"
+EXPOSE 8501
+CMD ["streamlit", "run", "streamlit_app.py", "--server.headless=true"]

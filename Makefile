@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench pictures requirements
+
+run: .venv/.run
+	$(BIN)/gbdt-explorer $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks.training
+	$(BIN)/python -m benchmarks.real_tables $(TABLES)
+	$(BIN)/python -m benchmarks.pages
+	$(BIN)/python -m benchmarks.load
+
+pictures: .venv/.dev
+	$(BIN)/python -m scripts.make_pictures
+
+requirements: .venv/.run
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 --no-annotate \
+		--custom-compile-command "make requirements" --quiet --output-file requirements.txt
+
+.venv/.run: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	touch $@
+
+.venv/.dev: .venv/.run
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,114 @@
+"""From a key press on a slider to the page's last repaint, over that of a bare Streamlit page."""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Browser, Page
+
+from benchmarks.common import friedman, print_header, print_row
+from gbdt_core.sharing.project import PAGES
+from scripts import driver
+
+BARE = Path(__file__).with_name("bare_page.py")
+SLIDERS = ("Trees", "Learning rate")
+PRESSES = 6
+# The frame after the last change to the page. Grids update a hidden copy for screen readers
+# 200 ms after they are drawn, and that is left out.
+_WATCH = """() => {
+  const mark = (changes) => {
+    if (changes.some(({ target }) => !(target.parentElement ?? target).closest(".dvn-underlay")))
+      requestAnimationFrame(() => (window.painted = performance.now()));
+  };
+  const everything = { subtree: true, childList: true, characterData: true, attributes: true };
+  new MutationObserver(mark).observe(document.querySelector('[data-testid="stMain"]'), everything);
+  new MutationObserver(mark).observe(document.querySelector('[data-testid="stApp"]'),
+    { attributeFilter: ["data-test-script-state"] });
+  addEventListener("keydown", () => (window.pressed = performance.now()), true);
+}"""
+
+
+def open_page(browser: Browser, url: str) -> Page:
+    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    page.goto(url)
+    driver.settle(page)
+    return page
+
+
+def press_time(page: Page, label: str) -> float:
+    """The rate goes on to new values, so each press retrains. Trees go down and up again."""
+    page.evaluate(_WATCH)
+    driver.slider(page, label).focus()
+    times = []
+    for press in range(PRESSES):
+        page.keyboard.press("ArrowLeft" if label == "Trees" and press % 2 == 0 else "ArrowRight")
+        page.wait_for_function("window.painted > window.pressed")
+        driver.settle(page, 250)
+        page.wait_for_function("performance.now() - window.painted > 250")
+        times.append(page.evaluate("window.painted - window.pressed"))
+    return float(median(times))
+
+
+def page_times(browser: Browser, url: str, title: str, table: Path | None) -> list[float]:
+    page = open_page(browser, url)
+    if table:
+        driver.upload(page, table)
+    driver.go_to(page, title)
+    if title == "Walkthrough":  # Its start is nearly empty; a round is not.
+        page.get_by_role("button", name="Next").click()
+        driver.settle(page)
+    times = [press_time(page, label) for label in SLIDERS]
+    page.close()
+    return times
+
+
+def latency(browser: Browser, folder: Path, names: Sequence[str]) -> None:
+    table = folder / "table.csv"
+    friedman(20_000, 10).round(5).to_csv(table, index=False)
+    columns = [f"{rows}: {label}" for rows in ("default", "20,000 rows") for label in SLIDERS]
+    print_header("page", *columns, "bare page, ms")
+    with (
+        driver.serve() as ours,
+        driver.serve(driver.streamlit_command(BARE), folder=folder) as bare,
+    ):
+        for name in names:
+            page = open_page(browser, bare.url)
+            peer = press_time(page, SLIDERS[1])
+            page.close()
+            times = [
+                each
+                for file in (None, table)
+                for each in page_times(browser, ours.url, name.title(), file)
+            ]
+            print_row([name.title(), *(each / peer for each in times), round(peer)])
+
+
+def start_time(browser: Browser, command: Sequence[str], folder: Path) -> float:
+    """From starting the server to two drawn charts."""
+    start = time.perf_counter()
+    with driver.serve(command, folder=folder) as server:
+        page = browser.new_page()
+        page.goto(server.url)
+        page.wait_for_function("document.querySelectorAll('.scatterlayer').length >= 2")
+        elapsed = time.perf_counter() - start
+        page.close()
+    return elapsed
+
+
+def start(browser: Browser, folder: Path) -> None:
+    commands = [driver.streamlit_command(BARE), driver.COMMAND, driver.streamlit_command()]
+    runs = [[start_time(browser, command, folder) for command in commands] for _ in range(5)]
+    bare, *ours = map(median, zip(*runs, strict=True))
+    print_header("start of gbdt-explorer", "start of streamlit run", "bare page, s")
+    print_row([*(each / bare for each in ours), bare])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", nargs="*", default=PAGES)
+    with tempfile.TemporaryDirectory() as scratch, driver.chromium() as chromium:
+        latency(chromium, Path(scratch), parser.parse_args().pages)
+        start(chromium, Path(scratch))
