@@ -63,8 +63,8 @@ class Model:
             frame = _as_frame(rows)
             (values, notices), index = self.data.encode(frame), frame.index
             warn(notices)
-        everything = range(self.n_trees + 1)
-        wanted = sorted({self._check(each, "round", 0) for each in rounds or everything})
+        rounds = range(self.n_trees + 1) if rounds is None else rounds
+        wanted = sorted({self._check(each, "round", 0) for each in rounds})
         scores = self.staged_scores(values, wanted)
         names: Any = [f"f_{number}" for number in wanted]
         if self.classes is not None and self.loss.n_outputs > 1:
@@ -107,6 +107,12 @@ class Model:
         return (
             self.class_names[output if self.loss.n_outputs > 1 else -1] if self.class_names else ""
         )
+
+    def output_title(self, output: int) -> str:
+        """As `output_name`, but a class such as 1 or True is given with its column."""
+        name = self.output_name(output)
+        is_bare = not name[:1].isalpha() or name.lower() in ("true", "false", "yes", "no")
+        return f"{self.target} = {name}" if name and is_bare else name
 
     def score(self, values: np.ndarray) -> np.ndarray:
         """f_n of encoded rows, (outputs, rows)."""

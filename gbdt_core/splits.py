@@ -130,8 +130,8 @@ class NodeSplits:
         if feature.kind is Role.DATE:
             thresholds = pd.Series(to_moments(thresholds)).to_numpy(object)
         elif feature.kind is Role.CATEGORY:
-            names = [feature.categories[code] for code in found.levels[:_MOST_NAMES]]
-            thresholds = np.array([_name_set(names, cut) for cut in found.cut], object)
+            names = [feature.categories[code] for code in found.levels]
+            thresholds = np.array([_name_sides(names, cut) for cut in found.cut], object)
         if is_blank_rule.any():
             thresholds = np.where(is_blank_rule, "blank", thresholds.astype(object))
         sides = np.where(found.blanks_left, "left", "right") if found.n_blank else ""
@@ -152,6 +152,13 @@ class NodeSplits:
         )
 
 
-def _name_set(names: list[str], count: int) -> str:
-    more = [f"and {count - len(names):,} more"] if count > len(names) else []
-    return "{" + ", ".join(sorted(names[:count]) + more) + "}"
+def _name_sides(names: list[str], cut: int) -> str:
+    """Such as "{a, c} | {b}". Of a long side, the names nearest to the cut are given."""
+    sides = []
+    for start, stop, count in (
+        (max(cut - _MOST_NAMES, 0), cut, cut),
+        (cut, cut + _MOST_NAMES, len(names) - cut),
+    ):
+        more = [f"and {count - _MOST_NAMES:,} more"] if count > _MOST_NAMES else []
+        sides.append("{" + ", ".join(sorted(names[start:stop]) + more) + "}")
+    return " | ".join(sides)

@@ -14,7 +14,7 @@ from gbdt_core.settings import Settings
 from gbdt_core.tables.columns import KINDS, Role
 from gbdt_core.tables.dataset import Dataset, find_column, read_columns
 
-_SPARE_BYTES = 4 * 2**20  # For runs other than the newest.
+_SPARE_RUNS, _SPARE_BYTES = 4, 4 * 2**20  # Besides the newest: enough to compare four rates.
 
 
 class Trainer:
@@ -37,7 +37,7 @@ class Trainer:
         booster = runs.pop(key, None) or Booster(
             self.data.sorted_columns, target.values, loss, settings
         )
-        while sum(run.n_bytes for run in runs.values()) > _SPARE_BYTES:
+        while len(runs) > _SPARE_RUNS or sum(run.n_bytes for run in runs.values()) > _SPARE_BYTES:
             del runs[next(iter(runs))]
         self._runs = {**runs, key: booster}
         n_trees = 0
@@ -95,6 +95,8 @@ def train(
         chosen = {
             each.name: each.kind if each.name in wanted else Role.LEFT_OUT for each in columns
         }
+    if not isinstance(roles, Mapping | None):
+        raise InputError("roles must be a dict from column names to roles.")
     for name, role in (roles or {}).items():
         chosen[_find(names, name)] = feature_role(role)
     data = Dataset(table, columns, target, chosen)

@@ -14,7 +14,6 @@ with upload_panel:
     sources.uploader(visit)
 with widgets.slot():
     sources.reading_options(visit)
-messages = widgets.slot()
 
 widgets.heading("The table")
 with widgets.toolbar():
@@ -29,6 +28,7 @@ widgets.note(
     "Type over a cell, or paste cells from a spreadsheet. The last line adds a row;",
     "tick rows at the left and press Delete to remove them.",
 )
+messages = widgets.slot()
 
 widgets.heading("The columns")
 choice_panel, role_panel = widgets.panels()

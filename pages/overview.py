@@ -3,23 +3,24 @@
 from gbdt_core.explain.fit import early_stop
 from gbdt_core.explain.rows import all_rows, extent, first_rows, spread_rounds
 from gbdt_core.figures.losses import loss_curve
-from gbdt_core.ui import editor, fit_panels, pickers, shell, sources, tree_panels, widgets
+from gbdt_core.ui import columns, editor, fit_panels, pickers, shell, sources, tree_panels, widgets
 from gbdt_core.ui.scene import Scene
 
 visit = shell.enter()
 table = visit.project.table
-intro, messages = widgets.slot(), widgets.slot()
+intro = widgets.slot()
 table_panel, tree_panel = widgets.panels()
 split_panel, fit_panel = widgets.panels()
 
 with table_panel:
-    widgets.heading("1. The table")
+    with widgets.toolbar():
+        widgets.heading("1. The table")
+        columns.target_picker(visit, is_compact=True)
     shown = range(min(len(table), editor.PAGE_ROWS))
     editor.edit_table(table, visit.set_table, "overview_editor", shown, most_rows=6)
     sources.uploader(visit)
     if len(shown) < len(table):
         widgets.note(extent(len(shown), len(table)), "The Data page has them all.")
-with messages:
     sources.table_notices(visit)
 
 scene = Scene(visit)
@@ -35,21 +36,26 @@ with intro:
 
 with tree_panel:
     with widgets.toolbar():
-        widgets.heading(f"2. {scene.tree_title}, fitted to the residuals")
+        widgets.heading(
+            f"2. Tree {scene.number}" + ", fitted to the residuals" * (model.loss.n_outputs == 1)
+        )
         pickers.class_picker(scene, "collapsed")
         pickers.tree_picker(scene, "collapsed")
     tree_panels.tree_graph(scene)
 
 with split_panel:
     widgets.heading(f"3. Split losses at {'its root' if scene.node == 1 else f'node {scene.node}'}")
-    tree_panels.split_table(scene, most_rows=10)
+    tree_panels.split_table(scene)
     widgets.note(scene.splits.extent, scene.splits.outcome)
 
 with fit_panel:
     widgets.heading(f"4. The {model.loss.score_title} after each round")
     rows = first_rows(all_rows(model), 20, scene.followed)
     thinned = fit_panels.stage_table(
-        scene, rows, spread_rounds(model.n_trees, 7 if model.n_trees < 7 else 4), 4
+        scene,
+        rows,
+        spread_rounds(model.n_trees, 7 if model.n_trees < 7 else 4),
+        7 if len(rows) <= 7 else 4,
     )
     widgets.chart(loss_curve(model, 210, visit.bench.previous_losses), "loss_curve")
     widgets.note(extent(len(rows), len(model.data.rows)), thinned)

@@ -17,7 +17,7 @@ file_panel, python_panel = widgets.panels()
 with file_panel:
     widgets.heading("Files")
     sharing.project_download(visit, view, "project")
-    widgets.note("The table, roles and settings as JSON. Upload it here, or open it in Python.")
+    widgets.note("The table, roles and settings. Upload it on the Data page, or open it in Python.")
 
 # The link and the project file come first, as they work even when the table cannot be trained.
 scene = Scene(visit)

@@ -21,3 +21,13 @@ def train(table, target=None, **settings):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", gbdt.InputWarning)
         return gbdt.train(table, target, **{"n_trees": 5, "max_depth": 1, **settings})
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and session.config.getoption("--no-skips"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

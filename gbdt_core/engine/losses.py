@@ -23,6 +23,7 @@ class Slopes(NamedTuple):
 class Notation(Protocol):
     """Writes numbers into formulas."""
 
+    def long(self, value: float) -> str: ...
     def term(self, value: float) -> str: ...
     def total(self, values: np.ndarray) -> str: ...
     def series(self, values: np.ndarray) -> str: ...
@@ -246,7 +247,7 @@ class ManyClassLogLoss(LogLoss):
         return f"{damping} × {super().write_leaf(residuals, inputs, write)}"
 
     def write_probability(self, scores: np.ndarray, output: int, write: Notation) -> str:
-        terms = [f"exp({write.term(score)})" for score in scores]
+        terms = [f"exp({write.long(score)})" for score in scores]
         return f"{terms[output]} / ({' + '.join(terms)})"
 
 

@@ -13,7 +13,7 @@ from gbdt_core.explain.rules import blank_side, describe, why_leaf
 from gbdt_core.model import Model
 from gbdt_core.splits import FeatureSplits, NodeSplits, Rule
 
-SHOWN = 50
+SHOWN, LISTED_IN_ORDER = 50, 12
 _CURVE_POINTS = 200
 
 
@@ -76,7 +76,7 @@ class SplitSummary:
             for index in indexes[np.argsort(ranks[indexes], kind="stable")[:most]].tolist():
                 kept.append((ranks[index], splits.feature, index, candidate_at(splits, index)))
             kept = sorted(kept, key=lambda entry: entry[:3])[:most]
-        if self.count <= most:
+        if self.count <= min(most, LISTED_IN_ORDER):
             kept.sort(key=lambda entry: entry[1:3])
         self.candidates = [entry[3] for entry in kept]
         self.places = [entry[1:3] for entry in kept]  # Feature, and index among its candidates.
@@ -86,7 +86,9 @@ class SplitSummary:
     def table(self) -> pd.DataFrame:
         model, shown = self.model, self.candidates
         columns: dict[str, list[object]] = {
-            "goes left if": [describe(model, each.rule, with_blanks=False) for each in shown],
+            "goes left if": [
+                describe(model, each.rule, with_blanks=False, most_names=2) for each in shown
+            ],
             "blanks": [blank_side(each.rule) for each in shown],
             "left loss": [each.left_loss for each in shown],
             "right loss": [each.right_loss for each in shown],
@@ -113,7 +115,7 @@ class SplitSummary:
     @property
     def extent(self) -> str:
         if self.count == len(self.candidates):
-            return f"All {counted(self.count, 'candidate')}."
+            return f"All {counted(self.count, 'candidate')}{', best first' * (self.count > LISTED_IN_ORDER)}."
         return f"Best {len(self.candidates)} of {self.count:,} candidates."
 
     @cached_property

@@ -15,6 +15,7 @@ from gbdt_core.explain.questions import (
     NumberQuestion,
     Question,
     Slip,
+    round_up,
     tolerance_for,
 )
 from gbdt_core.explain.rounds import Round, probability_line, start_line
@@ -51,7 +52,8 @@ class Exercise:
         self._rate = model.settings.learning_rate
         self._classifies = model.classes is not None
         self._summary = SplitSummary(model, model.n_trees, 1, output, most=200)
-        self._candidates = [each for each in self._summary.candidates if each.is_allowed]
+        in_table_order = sorted(zip(self._summary.places, self._summary.candidates, strict=True))
+        self._candidates = [each for _, each in in_table_order if each.is_allowed]
         self._leaves = np.sort(
             self.step.tree.nodes[self.step.tree.nodes["stop"] > 0], order="number"
         )
@@ -110,6 +112,11 @@ class Exercise:
     def _start(self) -> Question:
         model, mean = self.model, np.array([self.step.observed.mean()])
         right = model.booster.start[[self.output]]
+        regression_slips = [
+            (Slip.MEAN_FOR_MEDIAN, mean),
+            (Slip.MEDIAN_FOR_MEAN, np.median(self.step.observed, keepdims=True)),
+            (Slip.SUM_FOR_MEAN, mean * len(self._rows)),
+        ]
         errors = np.ones(1) / 2 if self._classifies else self.step.observed - right
         return NumberQuestion(
             "Start",
@@ -119,7 +126,7 @@ class Exercise:
             ["f_0"],
             right,
             self._tolerance(errors),
-            [(Slip.PROBABILITY_MIX if self._classifies else Slip.MEAN_FOR_MEDIAN, mean)],
+            [(Slip.PROBABILITY_MIX, mean)] if self._classifies else regression_slips,
         )
 
     def _residuals(self) -> Question:
@@ -164,6 +171,9 @@ class Exercise:
     def _candidate(self) -> Question:
         losers = [each for each in self._candidates if not each.is_best] or self._candidates
         candidate = losers[self._seed % len(losers)]
+        # The most that the total can move if the learner goes on with their rounded residuals.
+        slack, n_rows = self._tolerance(self.step.residuals) / 2, len(self._rows)
+        carried = 2 * slack * np.sqrt(n_rows * candidate.total_loss) + 4 * n_rows * slack**2
         return NumberQuestion(
             "One candidate",
             f"What is the total loss of the candidate {describe(self.model, candidate.rule)}?",
@@ -171,8 +181,7 @@ class Exercise:
             self._split_lines(candidate.rule),
             ["total loss"],
             np.array([candidate.total_loss]),
-            # Squaring magnifies the rounding of the residuals, so this step allows a little more.
-            2 * tolerance_for(candidate.total_loss, 3),
+            round_up(max(tolerance_for(candidate.total_loss, 3), carried)),
             [(slip, np.array([total])) for slip, total in self._wrong_totals(candidate.rule)],
         )
 
@@ -206,6 +215,10 @@ class Exercise:
             return np.array([summary(values[rows]) for rows in members])
 
         slips: Slips = [(Slip.SIGN_FLIPPED, -right), (Slip.TARGETS_USED, per_leaf(step.observed))]
+        slips += [
+            (Slip.RATE_TOO_EARLY, self._rate * right),
+            (Slip.SUM_FOR_MEAN, per_leaf(step.residuals, np.sum)),
+        ]
         if isinstance(loss, AbsoluteError):
             slips.append((Slip.TARGETS_USED, per_leaf(step.observed, np.median)))
             slips.append((Slip.MEAN_FOR_MEDIAN, per_leaf(step.observed - step.before)))
@@ -258,23 +271,29 @@ class Exercise:
             slips,
         )
 
+    def _unseen_row(self) -> np.ndarray:
+        """Cells of different rows. It lies on the root's threshold, where < and ≤ part ways."""
+        table, root = self.model.data.values, rule_of(self.step.tree, self.step.tree.nodes[0])
+        features = np.arange(len(table))
+        for shift in self._rows:
+            values = table[features, (self._seed + shift + features) % len(self._rows)]
+            if np.isfinite(root.threshold):
+                values[root.feature] = root.threshold
+            if not (table == values[:, None]).all(axis=0).any():
+                break
+        return values
+
     def _new_row(self) -> Question:
         model, step, tree = self.model, self.step, self.step.tree
-        table = model.data.values
-        values = np.array(
-            [cells[(self._seed + 2 * each) % len(cells)] for each, cells in enumerate(table)]
-        )
-        root = rule_of(tree, tree.nodes[0])
-        if np.isfinite(root.threshold):  # On the threshold, < and ≤ part ways.
-            values[root.feature] = root.threshold
+        values = self._unseen_row()
         before = model.staged_scores(values[:, None], [step.number - 1])[0, self.output]
         leaf_value = tree.nodes["value"][tree.leaves(values[:, None])]
         nudged = np.where(model.booster.columns.is_category, values, np.nextafter(values, -np.inf))
         other_leaf = tree.nodes["value"][tree.leaves(nudged[:, None])]
         right = before + self._rate * leaf_value
         slips = [
-            *self._wrong_updates(before, leaf_value),
             (Slip.LESS_OR_EQUAL, before + self._rate * other_leaf),
+            *self._wrong_updates(before, leaf_value),
         ]
         worked, asked = [step.step_line(before[0], leaf_value[0])], step.after_name
         tolerance = self._tolerance(self._rate * step.leaf_values, 2)

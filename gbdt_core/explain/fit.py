@@ -102,7 +102,8 @@ def what_moved(old: Model, new: Model) -> str:
     """One line on how the model changed."""
     write = Notation.of(new)
     before, after = (model.losses["training"].iloc[-1] for model in (old, new))
-    loss = f"the training loss went from {write.loss(before)} to {write.loss(after)}"
+    was, now = write.loss(before), write.loss(after)
+    loss = f"the training loss {'stayed at' if was == now else f'went from {was} to'} {now}"
     if old.loss.name != new.loss.name:
         return f"The loss is now {new.loss.title.lower()}."
     if old.booster is new.booster:
@@ -112,10 +113,10 @@ def what_moved(old: Model, new: Model) -> str:
     compared = min(old.n_trees, new.n_trees, _TREES_COMPARED)
     for number in range(1, compared + 1):
         for output in range(min(old.loss.n_outputs, new.loss.n_outputs)):
-            was, now = (_first_split(model, number, output) for model in (old, new))
-            if was != now:
+            split = _first_split(new, number, output)
+            if split != _first_split(old, number, output):
                 of_class = f" of {new.output_name(output)}" if new.loss.n_outputs > 1 else ""
-                return f"Tree {number}{of_class} now {now}; {loss}."
+                return f"Tree {number}{of_class} now {split}; {loss}."
     trees = "Every tree starts" if compared == new.n_trees else f"The first {compared} trees start"
     return f"{trees} with the same split as before; {loss}."
 

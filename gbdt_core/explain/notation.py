@@ -66,7 +66,7 @@ class Notation:
     """Writes one model's numbers, with enough digits to tell its targets apart."""
 
     least_decimals: int = 0
-    noise: float = 1e-15  # Anything smaller is rounding error, and is written as 0.
+    noise: float = 1e-12  # Anything smaller is rounding error, and is written as 0.
 
     @classmethod
     def of(cls, model: Model) -> "Notation":
@@ -75,7 +75,9 @@ class Notation:
         targets = model.booster.targets
         spread = float(np.ptp(targets))
         decimals = 3 - math.floor(math.log10(spread)) if spread else 0
-        return cls(min(max(decimals, 0), 12), 2e-15 * float(np.abs(targets).max()))
+        return cls(
+            min(max(decimals, 0), 12), max(2e-15 * float(np.abs(targets).max()), 1e-13 * spread)
+        )
 
     def short(self, value: float, extra_digits: int = 0) -> str:
         return number(0.0 if abs(value) < self.noise else value, extra_digits, self.least_decimals)

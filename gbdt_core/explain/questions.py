@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from gbdt_core.errors import listed, quoted
-from gbdt_core.explain.notation import Worked, number
+from gbdt_core.explain.notation import Worked, fixed, number
 from gbdt_core.tables.numbers import read_numbers
 
 
@@ -22,6 +22,9 @@ class Slip(StrEnum):
     OLD_RESIDUALS = "That uses the previous round's residuals. Each round computes new ones."
     PROBABILITY_MIX = "That mixes up the probability p and the log-odds f."
     MEAN_FOR_MEDIAN = "That is the mean. Absolute error takes the median."
+    MEDIAN_FOR_MEAN = "That is the median. Squared error takes the mean."
+    SUM_FOR_MEAN = "That is only the sum: it has not been divided."
+    RATE_TOO_EARLY = "That is already multiplied by the learning rate, which comes in the update."
     MEAN_RESIDUAL = "That is the mean residual, which is the leaf value for squared error only."
 
 
@@ -52,6 +55,12 @@ def _wrong(slips: Sequence[Slip], otherwise: str) -> Mark:
     return Mark(False, " Or: ".join(found[:2]) or otherwise, found)
 
 
+def round_up(tolerance: float) -> float:
+    """To one significant digit, so that it can be stated."""
+    unit = tolerance_for(tolerance, 1)
+    return math.ceil(tolerance / unit - 1e-9) * unit
+
+
 def tolerance_for(scale: float, digits: int) -> float:
     """One unit in the last of `digits` significant digits."""
     return (
@@ -73,9 +82,9 @@ class NumberQuestion(Question):
     @property
     def solution(self) -> str:
         decimals = max(0, 1 - round(math.log10(self.tolerance)))
-        values = [number(round(value, decimals), 0, decimals) for value in self.right]
+        values = [fixed(value, decimals) for value in self.right]
         return "; ".join(
-            f"{label}: {text}" for label, text in zip(self.labels, values, strict=True)
+            f"{label} = {text}" for label, text in zip(self.labels, values, strict=True)
         )
 
     def mark(self, answers: Sequence[str]) -> Mark:

@@ -81,11 +81,11 @@ def row_table(
     users[model.target] = target_cells(model, rows)
     ours = dict(columns)
     if model.has_held_out or (round_number and model.settings.subsample < 1):
-        marks = np.full(len(data.rows), "not drawn" if round_number else "", object)
+        marks = np.full(len(data.rows), "not drawn" if round_number else "training", object)
         if round_number:
-            marks[booster.sample(round_number)] = ""
+            marks[booster.sample(round_number)] = "training"
         marks = np.where(booster.held_out[rows], "held out", marks[rows])
-        ours = {"use": marks, **ours} if marks.any() else ours
+        ours = {"use": marks, **ours} if (marks != "training").any() else ours
     return pd.DataFrame(beside(users, ours), pd.Index(data.rows[rows] + 1, name="row"))
 
 

@@ -74,10 +74,13 @@ def condition(
         return (
             f"{'<' if holds else '≥'} {threshold_text(model, rule.feature, rule.threshold, beside)}"
         )
-    names = [shorten(feature.categories[code], 30) for code in rule.left_codes[:most_names]]
-    if len(rule.left_codes) > most_names:
-        names.append(f"+{len(rule.left_codes) - most_names:,} more")
-    return f"{'in' if holds else 'not in'} {{{', '.join(names)}}}"
+    # The shorter list is the one to read, if "not in" is also true of the node's blanks.
+    names_right = len(rule.right_codes) < len(rule.left_codes) and blank_side(rule) != "right"
+    codes = rule.right_codes if names_right else rule.left_codes
+    names = [shorten(feature.categories[code], 30) for code in codes[:most_names]]
+    if len(codes) > most_names:
+        names.append(f"+{len(codes) - most_names:,}{' more' * (most_names > 2)}")
+    return f"{'in' if holds != names_right else 'not in'} {{{', '.join(names)}}}"
 
 
 def blank_side(rule: Rule) -> str:
@@ -87,8 +90,8 @@ def blank_side(rule: Rule) -> str:
     return "left" if rule.blanks_left else "right"
 
 
-def describe(model: Model, rule: Rule, with_blanks: bool = True) -> str:
-    text = f"{model.features[rule.feature]} {condition(model, rule)}"
+def describe(model: Model, rule: Rule, with_blanks: bool = True, most_names: int = 6) -> str:
+    text = f"{model.features[rule.feature]} {condition(model, rule, most_names=most_names)}"
     if with_blanks and blank_side(rule):
         return f"{text} ({blank_word(model, rule.feature)}: {blank_side(rule)})"
     return text

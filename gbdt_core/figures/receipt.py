@@ -64,7 +64,7 @@ def _waterfall(receipt: Receipt, start: str, names: Sequence[str], totals: np.nd
     ]
     title = plain(model.target, 30)
     if model.class_names:
-        title = f"{model.loss.score_title} of {plain(model.output_name(receipt.output), 20)}"
+        title = f"{model.loss.score_title} of {plain(model.output_title(receipt.output), 20)}"
     return style.figure(
         [joins, bars, ends | {"hoverinfo": "x"}],
         70 + 26 * len(places),

@@ -30,7 +30,6 @@ SERIES = (
     "#3a8dde", "#e8802b", "#2cb5b0", "#c9564c", "#b59a1c", "#7b83eb", "#6aa84f", "#a9795a",
     "#d081c6", "#5b7f95",
 )  # fmt: skip
-SYMBOLS = ("circle", "square", "triangle-up", "cross", "x", "star", "pentagon")
 DASHES = ("solid", "dash", "dot", "dashdot")
 
 
@@ -175,7 +174,7 @@ def jitter(count: int) -> np.ndarray:
 def fitted_title(model: Model, output: int) -> str:
     if model.classes is None:
         return plain(model.target, 30)
-    return f"probability of {plain(model.output_name(output), 20)}"
+    return f"probability of {plain(model.output_title(output), 28)}"
 
 
 def row_hover(model: Model, rows: np.ndarray) -> Trace:
@@ -184,3 +183,8 @@ def row_hover(model: Model, rows: np.ndarray) -> Trace:
         "customdata": (model.data.rows[rows] + 1).tolist(),
         "hovertemplate": "row %{customdata}: %{y:.6~g}<extra></extra>",
     }
+
+
+def display_width(text: str) -> int:
+    """Chinese and similar characters are about twice as wide."""
+    return len(text) + sum(character >= "\u2e80" for character in text)

@@ -1,6 +1,5 @@
 """A tree as a graph, and many trees as thumbnails."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from gbdt_core.errors import counted
 from gbdt_core.explain.notation import Notation
 from gbdt_core.explain.rules import blank_side, condition, describe, rule_of, why_leaf
 from gbdt_core.figures import style
-from gbdt_core.figures.style import Figure, Trace, plain
+from gbdt_core.figures.style import Figure, Trace, display_width, plain
 from gbdt_core.model import Model
 
 Places = dict[int, tuple[float, float]]
@@ -120,9 +119,9 @@ def _edge_label(tree: Tree, parent: Node, child: int, x: float, y: float) -> dic
         "y": y,
         "text": ("no" if child % 2 else "yes") + blanks,
         "showarrow": False,
-        "font": {"size": 11},
+        "font": {"size": 9 if blanks else 11},
         "xanchor": "left" if child % 2 else "right",
-        "xshift": 6 if child % 2 else -6,
+        "xshift": 4 if child % 2 else -4,
         "yshift": 2,
     }
 
@@ -138,23 +137,19 @@ def _node_text(
     rule = rule_of(tree, node)
     name, asks = model.features[rule.feature], condition(model, rule, most_names=3)
     lines = [f"{name} {asks}"]
-    if _display_width(lines[0]) > characters:
-        lines = [name, textwrap.shorten(asks, 3 * characters, placeholder="…")]
+    if display_width(lines[0]) > characters:
+        fewer = condition(model, rule, most_names=1)
+        lines = [name, asks if display_width(asks) <= characters else fewer]
     heading = "<br>".join(plain(line, _fitting(line, characters)) for line in lines)
     joiner = ", value " if len(rows + value) + 8 <= characters else "<br>"
     return f"<b>{heading}</b><br>{rows}{'' if value == '?' else joiner + value}"
-
-
-def _display_width(text: str) -> int:
-    """Chinese and similar characters are about twice as wide."""
-    return len(text) + sum(character >= "\u2e80" for character in text)
 
 
 def _fitting(text: str, characters: int) -> int:
     """How much of a line fits. A threshold is never cut: that would change its meaning."""
     if text.startswith("< "):
         return len(text)
-    return max(3, characters * len(text) // _display_width(text))
+    return max(3, characters * len(text) // display_width(text))
 
 
 def _node_hover(model: Model, tree: Tree, node: Node, value: str) -> str:
@@ -192,7 +187,7 @@ def thumbnails(
             "one leaf" if root["stop"] else describe(model, rule_of(tree, root), with_blanks=False)
         )
         caption = (
-            rule if root["stop"] or _display_width(rule) < 17 else model.features[root["feature"]]
+            rule if root["stop"] or display_width(rule) < 17 else model.features[root["feature"]]
         )
         captions.append(f"<b>Tree {number}</b><br>{plain(caption, _fitting(caption, 16))}")
         centres.append((left + 0.5, top + 0.5, f"Tree {number}: {plain(rule, 100)}"))

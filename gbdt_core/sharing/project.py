@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
 from gbdt_core.errors import warn
 from gbdt_core.limits import LOCAL
 from gbdt_core.model import Model
-from gbdt_core.settings import Settings
+from gbdt_core.settings import MAX_CLASSES, Settings, Spec
 from gbdt_core.tables.columns import Role
 from gbdt_core.tables.dataset import Dataset, read_columns
 from gbdt_core.tables.examples import Example
@@ -33,6 +34,21 @@ class View:
     exercise_source: str = EXERCISE_SOURCES[0]
     exercise_seed: int = 0
     exercise_round: int = 1
+
+
+_VIEW_BOUNDS: dict[str, dict[str, Any]] = {
+    "page": {"choices": PAGES},
+    "tree": {"high": 1000},
+    "node": {"low": 1, "high": 511},
+    "output": {"high": MAX_CLASSES - 1},
+    "row": {"high": 2**31},
+    "exercise_source": {"choices": EXERCISE_SOURCES},
+    "exercise_seed": {"high": 2**32 - 1},
+    "exercise_round": {"low": 1, "high": 1000},
+}
+VIEW_SPECS = {
+    name: Spec(name, "", "", whole=True, **bounds) for name, bounds in _VIEW_BOUNDS.items()
+}
 
 
 @dataclass(frozen=True, eq=False)

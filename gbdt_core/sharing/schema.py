@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from typing import IO, Any
 
 import numpy as np
@@ -12,28 +12,17 @@ from pandas.api import types
 
 from gbdt_core.errors import InputError, quoted
 from gbdt_core.limits import LOCAL, Limits
-from gbdt_core.settings import MAX_CLASSES, Settings, Spec
-from gbdt_core.sharing.project import EXERCISE_SOURCES, PAGES, Project, View
+from gbdt_core.settings import Settings
+from gbdt_core.sharing.project import VIEW_SPECS, Project, View
 from gbdt_core.tables.columns import Role
 from gbdt_core.tables.dataset import read_columns
 from gbdt_core.tables.examples import find_example
 from gbdt_core.tables.reader import load
 from gbdt_core.tables.roles import assign_roles
-from gbdt_core.tables.text import column_text
+from gbdt_core.tables.text import are_whole, column_text
 from gbdt_core.training import feature_role
 
 FORMAT, VERSION = "gbdt-explorer", 1
-
-_VIEW_BOUNDS: dict[str, dict[str, Any]] = {
-    "page": {"choices": PAGES},
-    "tree": {"high": 1000},
-    "node": {"low": 1, "high": 511},
-    "output": {"high": MAX_CLASSES - 1},
-    "row": {"high": 2**31},
-    "exercise_source": {"choices": EXERCISE_SOURCES},
-    "exercise_seed": {"high": 2**32 - 1},
-    "exercise_round": {"low": 1, "high": 1000},
-}
 
 
 def is_project(content: bytes) -> bool:
@@ -75,7 +64,7 @@ def _dump_table(table: pd.DataFrame) -> list[dict[str, Any]]:
         if types.is_numeric_dtype(series.dtype):
             values = series.to_numpy(float)
             cells = values.astype(object)
-            is_whole = (np.abs(values) < 2**53) & (values == np.rint(values))
+            is_whole = are_whole(values)
             cells[is_whole], cells[np.isnan(values)] = values[is_whole].astype(np.int64), None
             columns.append({"name": name, "type": "number", "cells": cells.tolist()})
         else:
@@ -155,8 +144,7 @@ def _load_numbers(cells: list[Any]) -> pd.Series:
     values = np.array(cells, float)
     if np.isinf(values).any():
         raise ValueError
-    is_whole = all(type(cell) is int for cell in cells) and np.abs(values).max(initial=0) < 2**53
-    return pd.Series(values.astype(np.int64) if is_whole else values)
+    return pd.Series(values.astype(np.int64) if are_whole(values).all() else values)
 
 
 _LOADERS = {
@@ -169,14 +157,7 @@ _LOADERS = {
 
 
 def _load_view(stored: dict[str, Any]) -> View:
-    checked = {
-        item.name: Spec("", "", "", whole=True, **_VIEW_BOUNDS[item.name]).check(
-            stored[item.name], item.name
-        )
-        for item in fields(View)
-        if item.name in stored
-    }
-    return View(**checked)
+    return View(**{name: VIEW_SPECS[name].check(value, name) for name, value in stored.items()})
 
 
 def open_project(source: str | os.PathLike[str] | bytes | IO[bytes]) -> Project:

@@ -10,11 +10,18 @@ import pyarrow.compute as pc
 from pandas.api import types
 
 from gbdt_core.errors import listed, quoted
-from gbdt_core.tables.dates import LOOKS_LIKE_A_DATE, read_dates, to_moments, to_seconds
-from gbdt_core.tables.numbers import STARTS_LIKE_A_NUMBER, TWO_WAY, read_numbers
-from gbdt_core.tables.text import column_text, distinct_cells, matches, text_series
-
-_SAMPLE_ROWS = 200
+from gbdt_core.tables.conventions import AS_TYPED, Conventions, as_dates, as_numbers
+from gbdt_core.tables.dates import LOOKS_LIKE_A_DATE, to_moments, to_seconds
+from gbdt_core.tables.numbers import PLACEHOLDER, SLIP, STARTS_LIKE_A_NUMBER, TWO_WAY
+from gbdt_core.tables.text import (
+    SAMPLE_ROWS,
+    are_whole,
+    column_text,
+    distinct_cells,
+    matches,
+    text_series,
+    without_blanks,
+)
 
 
 class Role(StrEnum):
@@ -29,19 +36,6 @@ KINDS = (Role.NUMBER, Role.CATEGORY, Role.DATE)
 
 
 @dataclass(frozen=True)
-class Conventions:
-    """How to read cells that could be read two ways, when their own column does not tell."""
-
-    decimal: str = "."
-    trusted_marks: str = "."  # Two-way cells with these marks need no notice.
-    decimal_is_fixed: bool = False  # It holds even against the column's other cells.
-    day_first: bool | None = None
-
-
-AS_TYPED = Conventions(trusted_marks=".", decimal_is_fixed=True)
-
-
-@dataclass(frozen=True)
 class Column:
     name: str
     kind: Role
@@ -49,6 +43,7 @@ class Column:
     categories: tuple[str, ...] = ()  # Sorted, so codes follow the names.
     strays: dict[int, str] = field(default_factory=dict)  # Row position: the cell as typed.
     notices: tuple[str, ...] = ()
+    as_typed: pa.Array | None = None  # With strays: the cells, if they mean the same on their own.
 
     def name_strays(self) -> str:
         first = list(self.strays.items())[:5]
@@ -58,12 +53,14 @@ class Column:
     def to_series(self) -> pd.Series:
         """The column for a DataFrame. With stray cells it stays text, so that none is lost."""
         values = self.values
+        if self.as_typed is not None:
+            return text_series(self.as_typed)
         if self.kind is Role.CATEGORY:
             codes = pa.array(values, from_pandas=True).cast(pa.int32())
             return text_series(pa.array(self.categories, pa.large_string()).take(codes))
         if self.kind is Role.DATE:
             series = pd.Series(to_moments(values))
-        elif _is_whole(values[:_SAMPLE_ROWS]) and _is_whole(values):
+        elif are_whole(values[:SAMPLE_ROWS]).all() and are_whole(values).all():
             series = pd.Series(values.astype(np.int64), copy=False)
         else:
             series = pd.Series(values)
@@ -71,10 +68,6 @@ class Column:
             series = text_series(column_text(series))
             series.iloc[list(self.strays)] = list(self.strays.values())
         return series
-
-
-def _is_whole(values: np.ndarray) -> bool:
-    return bool(np.all((np.abs(values) < 2**53) & (values == np.rint(values))))
 
 
 def read_column(name: str, series: pd.Series, kind: Role | None = None) -> Column:
@@ -115,27 +108,43 @@ def read_text(
     distinct, indexes = distinct_cells(cells)
     counts = np.bincount(indexes + 1, minlength=len(distinct) + 1)[1:]
     for candidate, pattern, read in (
-        (Role.DATE, LOOKS_LIKE_A_DATE, _as_dates),
-        (Role.NUMBER, STARTS_LIKE_A_NUMBER, _as_numbers),
+        (Role.DATE, LOOKS_LIKE_A_DATE, as_dates),
+        (Role.NUMBER, STARTS_LIKE_A_NUMBER, as_numbers),
     ):
-        guessed = kind is None and _mostly(matches(distinct, pattern), counts)
+        guessed = kind is None and _mostly(matches(distinct, pattern), distinct, counts)
         if kind is candidate or (guessed and not _are_codes(distinct)):
             values, notices = read(name, distinct, conventions)
-            if kind is candidate or _mostly(~np.isnan(values), counts):
-                is_stray = np.append(~np.isfinite(values), False)
-                rows = np.flatnonzero(is_stray[indexes])
-                typed = distinct.take(indexes[rows]).to_pylist()
-                strays = dict(zip(rows.tolist(), typed, strict=True))
-                values = np.where(is_stray, np.nan, np.append(values, np.nan))[indexes]
-                return Column(name, candidate, values, (), strays, notices)
+            if kind is candidate or _mostly(~np.isnan(values), distinct, counts):
+                column = _spread(
+                    Column(name, candidate, values, notices=notices), distinct, indexes
+                )
+                rereadings = (read(name, distinct, each) for each in (Conventions(), AS_TYPED))
+                if column.strays and all(
+                    np.array_equal(again, values, equal_nan=True) and not doubts
+                    for again, doubts in rereadings
+                ):
+                    return replace(
+                        column, as_typed=distinct.take(pa.array(indexes, mask=indexes < 0))
+                    )
+                return column
     return _as_categories(name, distinct, indexes)
+
+
+def _spread(column: Column, distinct: pa.Array, indexes: np.ndarray) -> Column:
+    """From a value for each distinct cell to one for each row."""
+    is_stray = np.append(~np.isfinite(column.values), False)
+    rows = np.flatnonzero(is_stray[indexes])
+    strays = dict(zip(rows.tolist(), distinct.take(indexes[rows]).to_pylist(), strict=True))
+    values = np.where(is_stray, np.nan, np.append(column.values, np.nan))[indexes]
+    return replace(column, values=values, strays=strays)
 
 
 def _plain_numbers(cells: pa.Array, conventions: Conventions) -> np.ndarray | None:
     """The quick way, for a column that needs no judgement."""
-    sample = cells[:_SAMPLE_ROWS].drop_null()
+    sample = without_blanks(cells[:SAMPLE_ROWS]).drop_null()
     try:
         sample.cast(pa.float64())
+        cells = without_blanks(cells)
         values = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
@@ -153,66 +162,20 @@ def _all_digits(cells: pa.Array) -> bool:
 
 def _are_codes(cells: pa.Array) -> bool:
     """Digits padded with zeros to one width, or too many for a number to keep."""
-    if not len(cells) or not _all_digits(cells[:_SAMPLE_ROWS]):
+    if not len(cells) or not _all_digits(cells[:SAMPLE_ROWS]):
         return False
     widths = pc.min_max(pc.binary_length(cells)).as_py()
     padded = widths["min"] == widths["max"] >= 3 and pc.any(pc.starts_with(cells, "0")).as_py()
     return (padded or widths["min"] > 16) and _all_digits(cells)
 
 
-def _mostly(readable: np.ndarray, counts: np.ndarray) -> bool:
+def _mostly(readable: np.ndarray, distinct: pa.Array, counts: np.ndarray) -> bool:
     """Most cells can be read, and the rest look like slips, not like a vocabulary of their own."""
-    n_readable, n_other = counts[readable].sum(), counts[~readable].sum()
-    return bool(n_readable > n_other and np.sum(~readable) <= max(3, 0.1 * counts.sum()))
-
-
-def _as_numbers(
-    name: str, distinct: pa.Array, conventions: Conventions
-) -> tuple[np.ndarray, tuple[str, ...]]:
-    readings = read_numbers(distinct)
-    marks = readings.marks
-    is_proven = len(marks) == 1 and not conventions.decimal_is_fixed
-    values = readings.values(min(marks) if is_proven else conventions.decimal)
-    notices = []
-    if readings.two_way.any() and not is_proven:
-        index = int(np.argmax(readings.two_way))
-        cell = distinct[index].as_py()
-        is_trusted = any(mark in cell for mark in conventions.trusted_marks)
-        if not is_trusted or (marks and not conventions.decimal_is_fixed):
-            other = readings.with_point[index] + readings.with_comma[index] - values[index]
-            notices.append(
-                f"Column {quoted(name)} could be read two ways: {quoted(cell)} was read as "
-                f"{values[index]:g}, not {other:g}. Set the decimal mark if that is wrong."
-            )
-    if len(readings.units) > 1:
-        notices.append(
-            f"Column {quoted(name)} mixes {listed(readings.units)}. "
-            "The signs were removed and nothing was converted."
-        )
-    return values, tuple(notices)
-
-
-def _as_dates(
-    name: str, distinct: pa.Array, conventions: Conventions
-) -> tuple[np.ndarray, tuple[str, ...]]:
-    if conventions.day_first is not None or not matches(distinct, r"^\d\d?[-/.]\d").any():
-        return read_dates(distinct, bool(conventions.day_first)), ()
-    by_day, by_month = read_dates(distinct, True), read_dates(distinct, False)
-    day_fits, month_fits = ~np.isnan(by_day), ~np.isnan(by_month)
-    for_day, for_month = np.sum(day_fits & ~month_fits), np.sum(month_fits & ~day_fits)
-    # Month first is written with slashes, and not where the decimal mark is a comma.
-    looks_american = conventions.decimal == "." and matches(distinct, "/").any()
-    day_first = for_day > for_month or (for_day == for_month and not looks_american)
-    values = by_day if day_first else by_month
-    differs = day_fits & month_fits & (by_day != by_month)
-    if bool(for_day) != bool(for_month) or not differs.any():
-        return values, ()
-    index = int(np.argmax(differs))
-    read_as = pd.Timestamp(to_moments(values[index : index + 1])[0])
-    return values, (
-        f"Column {quoted(name)} could be read two ways: {quoted(distinct[index].as_py())} was "
-        f"read as {read_as.day} {read_as:%B %Y}. Set the date order if that is wrong.",
-    )
+    if not readable.any():
+        return False
+    n_other = counts[~readable & ~matches(distinct, PLACEHOLDER)].sum()
+    n_words = np.sum(~readable & ~matches(distinct, SLIP))
+    return bool(counts[readable].sum() > n_other and n_words <= max(3, 0.1 * counts.sum()))
 
 
 def _as_categories(name: str, distinct: pa.Array, indexes: np.ndarray) -> Column:

@@ -110,7 +110,7 @@ class Dataset:
         unexpected = [
             f"{quoted(name)} ({why})"
             for name, why in left_out.items()
-            if why in ("free text", "row number")
+            if why not in ("identifier", "constant", "empty", "your choice")
         ]
         if unexpected:
             self.notices.append(f"Left out of the features: {listed(unexpected)}.")
@@ -197,11 +197,20 @@ class Dataset:
         return values, notices
 
 
+def _loose_key(name: str) -> str | float:
+    """A file with few rows may turn "007" into the number 7, or "true" into True."""
+    try:
+        return float(name)
+    except ValueError:
+        return name.casefold()
+
+
 def _recode(column: Column, feature: Feature, notices: list[str]) -> np.ndarray:
     code_of = {name: code for code, name in enumerate(feature.categories)}
-    # A file with few rows may not show that "007" is a code and not the number 7.
-    unpadded = {name.lstrip("0") or "0": code for name, code in code_of.items() if name.isdecimal()}
-    codes = [code_of.get(name, unpadded.get(name, np.nan)) for name in column.categories]
+    code_of_key = {_loose_key(name): code for name, code in code_of.items()}
+    codes = [
+        code_of.get(name, code_of_key.get(_loose_key(name), np.nan)) for name in column.categories
+    ]
     unseen = [name for name, code in zip(column.categories, codes, strict=True) if np.isnan(code)]
     if unseen:
         notices.append(

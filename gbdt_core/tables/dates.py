@@ -15,6 +15,7 @@ _YEAR_MONTH = r"^((?:19|20)\d\d)-(0\d|1[0-2])$"
 _YEAR_LAST = rf"^(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}|\d\d){_TIME}"
 _DAY_THEN_NAME = rf"^(\d\d?)[-. ]+{_MONTH}[-., ]+(\d{{4}}|\d\d){_TIME}"
 _NAME_THEN_DAY = rf"^{_MONTH}[. ]+(\d\d?),? (\d{{4}}){_TIME}"
+SHORT_YEAR = rf"^\d\d?[-/. ]+\w+[-/., ]+\d\d{_TIME}"
 LOOKS_LIKE_A_DATE = "|".join([_YEAR_FIRST, _YEAR_MONTH, _YEAR_LAST, _DAY_THEN_NAME, _NAME_THEN_DAY])
 
 
@@ -45,6 +46,8 @@ def read_dates(cells: pa.Array, day_first: bool) -> np.ndarray:
 
 def to_seconds(moments: pd.Series) -> np.ndarray:
     """Moments with a time zone count in UTC."""
+    if isinstance(moments.dtype, pd.ArrowDtype):
+        moments = pd.to_datetime(moments.astype(object), utc=True)
     if moments.dt.tz is not None:
         moments = moments.dt.tz_convert(None)
     plain = moments.to_numpy().astype("datetime64[us]")

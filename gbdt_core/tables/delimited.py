@@ -18,11 +18,11 @@ from gbdt_core.tables.grid import (
     Header,
     Line,
     ReadOptions,
+    are_values,
     find_header,
     is_empty,
     to_columns,
 )
-from gbdt_core.tables.text import BLANKS
 
 # Left to choose among all encodings, chardet takes short Western files for Chinese ones.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
@@ -63,18 +63,26 @@ def find_separator(text: bytes) -> str:
     if declared := re.match(rb'"?sep=([ -~\t])"?[,;]*[\r\n]', text):
         return declared[1].decode()
     lines = text[:_SAMPLE_BYTES].decode(errors="ignore").splitlines()
-    whole_lines = lines[:-1] if len(text) > _SAMPLE_BYTES and len(lines) > 1 else lines
-    sample = "\n".join(whole_lines[:HEAD_ROWS])
-    # A separator stands on most lines. Spaces do too, so they count only if nothing else does.
-    n_lines = sum(bool(line.strip()) for line in whole_lines[:HEAD_ROWS])
-    common = [
-        mark
-        for mark in SEPARATORS
-        if 2 * sum(mark in line for line in whole_lines[:HEAD_ROWS]) >= n_lines
-    ]
-    candidates = [mark for mark in common if mark != " "] or common or [","]
-    dialect = clevercsv.Detector().detect(sample, delimiters=candidates) if candidates[1:] else None
-    return dialect.delimiter if dialect and dialect.delimiter in candidates else candidates[0]
+    lines = lines[:-1] if len(text) > _SAMPLE_BYTES and len(lines) > 1 else lines
+    lines = [line.strip(" ") for line in lines if line.strip()][:HEAD_ROWS]
+    # A separator stands on most lines.
+    marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in lines) >= len(lines)]
+    if not lines or _is_one_column(lines):
+        return ";" if marks == [","] else ","
+    if not marks:
+        words = [line.split() for line in lines[len(lines) // 2 :]]
+        is_aligned = len({len(each) for each in words}) == 1 and len(words[0]) > 1
+        return " " if is_aligned and are_values(pa.array(words[-1])).any() else ","
+    sample = "\n".join(lines)
+    dialect = clevercsv.Detector().detect(sample, delimiters=marks) if marks[1:] else None
+    return dialect.delimiter if dialect and dialect.delimiter in marks else marks[0]
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """One name over whole lines such as `750,5` or `2020-01-01 10:00`."""
+    if len(lines) < 2 or "," in lines[0] or re.search(r"^\d+ \d", lines[1]):
+        return False
+    return bool(are_values(pa.array(lines[1:])).all())
 
 
 def split_text(text: bytes, separator: str, options: ReadOptions, limits: Limits) -> Grid:
@@ -106,9 +114,7 @@ def _lines(text: bytes, separator: str, notices: list[str]) -> Iterator[Line]:
                 return
             if cells and cells[-1].endswith(_END):
                 break
-            if reader.line_num > number and max(cell.count(separator) for cell in cells) >= len(
-                cells
-            ):
+            if reader.line_num > number and _hides_a_row(cells, separator):
                 notices.append(
                     f"Lines {number:,} to {reader.line_num:,} were read as one row, "
                     "because a quote joins them."
@@ -120,6 +126,10 @@ def _lines(text: bytes, separator: str, notices: list[str]) -> Iterator[Line]:
     except csv.Error:
         pass  # A cell longer than the csv module allows: the same mistake, in a longer file.
     raise InputError(f"Line {number:,} opens a quote that is never closed, or has a huge cell.")
+
+
+def _hides_a_row(cells: list[str], separator: str) -> bool:
+    return max(cell.count(separator) for cell in cells) >= max(len(cells) - 1, 1)
 
 
 def _split_quickly(
@@ -142,7 +152,7 @@ def _split_quickly(
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
-                null_values=BLANKS,
+                null_values=[""],
                 strings_can_be_null=True,
                 check_utf8=False,
             ),

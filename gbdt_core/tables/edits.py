@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gbdt_core.errors import InputError, quoted
-from gbdt_core.tables.columns import AS_TYPED, read_text
+from gbdt_core.tables.columns import read_text
+from gbdt_core.tables.conventions import AS_TYPED
 from gbdt_core.tables.reader import tidy_name
 from gbdt_core.tables.text import cell_text, column_text, text_series
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from gbdt_core.errors import InputError, counted, listed, quoted
 from gbdt_core.tables.dates import LOOKS_LIKE_A_DATE
-from gbdt_core.tables.numbers import read_numbers
+from gbdt_core.tables.numbers import SLIP, read_numbers
 from gbdt_core.tables.text import BLANKS, matches
 
 HEAD_ROWS = 60
@@ -37,7 +37,7 @@ class ReadOptions:
             raise InputError(f"The decimal mark must be “.” or “,”, not {quoted(self.decimal)}.")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise InputError(f"The separator cannot be {quoted(self.separator)}.")
-        if self.header_row is not None and self.header_row < 0:
+        if not isinstance(self.header_row, int | None) or (self.header_row or 0) < 0:
             raise InputError("The header row counts from 1, and 0 means that there is none.")
 
 
@@ -59,6 +59,10 @@ class Header:
 
 def is_empty(cells: Sequence[str]) -> bool:
     return all(map(_is_empty, cells))
+
+
+def are_values(cells: pa.Array) -> np.ndarray:
+    return read_numbers(cells).is_number | matches(cells, LOOKS_LIKE_A_DATE)
 
 
 def find_header(head: Sequence[Line], header_row: int | None) -> Header:
@@ -98,31 +102,35 @@ def _guess_header_row(head: Sequence[Line]) -> int:
     width = max(len(cells) for _, cells in head)
     flat = [cell.strip() for _, cells in head for cell in [*cells, *[""] * (width - len(cells))]]
     cells = pa.array(flat, pa.large_string())
-    is_value = (read_numbers(cells).is_number | matches(cells, LOOKS_LIKE_A_DATE)).reshape(
-        -1, width
+    is_value, is_slip, is_filled, is_blank = np.reshape(
+        [
+            are_values(cells),
+            matches(cells, SLIP),
+            ~matches(cells, EMPTY_CELL),
+            [cell in BLANKS for cell in flat],
+        ],
+        (4, -1, width),
     )
-    is_filled = ~matches(cells, EMPTY_CELL).reshape(-1, width)
-    is_word = (
-        is_filled & ~is_value & ~np.array([cell in BLANKS for cell in flat]).reshape(-1, width)
-    )
+    is_word = is_filled & ~(is_value | is_slip | is_blank)
     lower = slice(len(head) // 2, None)
     holds_values = is_value[lower].sum(axis=0) > is_word[lower].sum(axis=0)
     n_filled, n_words = is_filled.sum(axis=1), is_word[:, holds_values].sum(axis=1)
-    is_wide = 2 * n_filled > _typical(head)
+    wide = np.flatnonzero(2 * n_filled > _typical(head)).tolist()
     if not holds_values.any():
-        return head[int(np.argmax(n_filled >= _typical(head)))][0]
-    best = None
-    for index in np.flatnonzero(is_wide).tolist():
-        is_first = not is_wide[:index].any()
-        follows_gap = index > 0 and head[index][0] > head[index - 1][0] + 1
-        if 2 * n_words[index] > holds_values.sum() or (
-            is_first and (n_words[index] or _counts_up(head[index][1]))
-        ):
-            if best is None or n_filled[index] + follows_gap > n_filled[best]:
-                best = index
+        return head[wide[0]][0]
+    best, best_rank = 0, (0, 0)
+    for index in wide:
+        number, line = head[index]
+        has_no_data = not is_value[index].any() or n_words[index] or _counts_up(line)
+        if 2 * n_words[index] > holds_values.sum() or (index == wide[0] and has_no_data):
+            follows_gap = index > 0 and number > head[index - 1][0] + 1
+            rank = (n_filled[index] + follows_gap, n_words[index])
+            # Of two equal lines the upper is a title, unless the lower could be one odd row.
+            if rank > best_rank or (rank == best_rank and n_words[index] > 1):
+                best, best_rank = number, rank
         elif n_filled[index] >= _typical(head) and not _is_last_of_preamble(head, index, n_words):
             break
-    return 0 if best is None else head[best][0]
+    return best
 
 
 def _is_last_of_preamble(head: Sequence[Line], index: int, n_words: np.ndarray) -> bool:
@@ -135,9 +143,10 @@ def _is_last_of_preamble(head: Sequence[Line], index: int, n_words: np.ndarray) 
 def _counts_up(cells: Sequence[str]) -> bool:
     """Columns that are named by years, or 0, 1, 2 as pandas names them."""
     numbers = [int(cell) for cell in cells if cell.strip().isdecimal() and len(cell) < 6]
-    if len(numbers) < 2 or numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+    if len(numbers) < 2 or numbers != sorted(set(numbers)):
         return False
-    return 1900 < numbers[0] < 2100 or (numbers[0] == 0 and len(numbers) == _n_filled(cells) > 2)
+    are_years = numbers[0] > 1900 and numbers[-1] <= 2100 and len(numbers) >= _n_filled(cells) - 1
+    return are_years or (numbers == list(range(_n_filled(cells))) and len(numbers) > 2)
 
 
 def to_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:

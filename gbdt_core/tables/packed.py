@@ -10,14 +10,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import python_calamine
 
-from gbdt_core.errors import InputError, listed, quoted
+from gbdt_core.errors import InputError, counted, listed, quoted
 from gbdt_core.limits import Limits
 from gbdt_core.tables.grid import HEAD_ROWS, Grid, ReadOptions, find_header, is_empty, to_columns
 from gbdt_core.tables.text import cell_text
 
-_DAMAGED = (zipfile.BadZipFile, zlib.error, RuntimeError, python_calamine.CalamineError)
+_DAMAGED = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    UnicodeError,
+    python_calamine.CalamineError,
+)
 _UNPACKED = "Unpacked, the file"
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br=["\']([A-Za-z]+)(\d{1,9})["\'][^>]*(?<!/)>')
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s>/]")
+_SHARED_TEXT_USE = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v[^>]*>\s*(\d{1,9})""")
+_UNUSABLE_CELL = re.compile(rb't="e"|</f><v ?/>|</f><v></v>')
 
 
 def read_workbook(
@@ -25,16 +35,20 @@ def read_workbook(
 ) -> tuple[Grid, str, list[str]]:
     """The cells, the sheet that they are from, and all sheets."""
     try:
-        _check_workbook(content, limits)
+        n_errors = _check_workbook(content, limits)
         workbook = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = workbook.sheet_names
+        visible = python_calamine.SheetVisibleEnum.Visible
+        by_visibility = sorted(workbook.sheets_metadata, key=lambda each: each.visible != visible)
+        sheets = [each.name for each in by_visibility]
         if options.sheet is not None and options.sheet not in sheets:
             names = listed([quoted(name) for name in sheets])
             raise InputError(
                 f"There is no sheet {quoted(options.sheet)}. The workbook has {names}."
             )
         wanted = (
-            workbook.get_sheet_by_name(name) for name in sheets if options.sheet in (None, name)
+            workbook.get_sheet_by_name(name, load_merged_cells=False)
+            for name in sheets
+            if options.sheet in (None, name)
         )
         sheet = next((each for each in wanted if each.start is not None), None)
     except _DAMAGED:
@@ -45,14 +59,27 @@ def read_workbook(
         raise InputError("The sheet is empty.")
     limits.check_shape(sheet.height - HEAD_ROWS, sheet.width)
     rows = (
-        [cell_text(value) or "" for value in row[sheet.start[1] if sheet.start else 0 :]]
+        [_workbook_text(value) for value in row[sheet.start[1] if sheet.start else 0 :]]
         for row in sheet.to_python(skip_empty_area=False)
     )
     lines = [line for line in enumerate(rows, 1) if not is_empty(line[1])]
     header = find_header(lines[: HEAD_ROWS + (options.header_row or 0)], options.header_row)
     body = [cells for number, cells in lines if number >= header.first_data_row]
     grid = Grid(header.names, to_columns(body, len(header.names)), header.row, header.notices)
+    if n_errors:
+        grid.notices.append(
+            f"The workbook has {counted(n_errors, 'cell')} with an error such as #DIV/0!, or with "
+            "a formula that was never calculated. Such cells count as blank."
+        )
     return grid, sheet.name, sheets
+
+
+def _workbook_text(value: object) -> str:
+    """A stored 1.234 is written 1.2340, so that no decimal comma elsewhere can make it 1234."""
+    text = cell_text(value) or ""
+    return (
+        text + "0" if isinstance(value, float) and text[-4:-3] == "." and "e" not in text else text
+    )
 
 
 def is_workbook(content: bytes) -> bool:
@@ -68,17 +95,29 @@ def sheet_names(content: bytes, limits: Limits) -> list[str]:
         return []
 
 
-def _check_workbook(content: bytes, limits: Limits) -> None:
-    """A sheet is loaded as a full rectangle, so two far-apart cells could fill the memory."""
+def _check_workbook(content: bytes, limits: Limits) -> int:
+    """Return how many cells hold no usable value.
+
+    A sheet is loaded as a full rectangle, with a copy of a shared text for each cell that uses it.
+    So two far-apart cells, or one long text, could fill the memory.
+    """
+    n_errors = n_text_bytes = 0
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         limits.check_size(sum(item.file_size for item in archive.infolist()), _UNPACKED)
-        for item in archive.infolist():
-            letters, n_rows = set(), 0
-            for cell in _FILLED_CELL.finditer(archive.read(item)):
-                letters.add(cell[1])
-                n_rows = max(n_rows, int(cell[2]))
-            n_columns = max(map(_column_number, letters), default=0)
-            limits.check_size(8 * n_rows * n_columns, _UNPACKED)
+        parts = {name.lower(): archive.read(name) for name in archive.namelist()}
+    shared = b"".join(part for name, part in parts.items() if name.endswith("sharedstrings.xml"))
+    text_sizes = [len(text) for text in _SHARED_TEXT.split(shared)[1:]] or [0]
+    for part in parts.values():
+        letters, n_rows = set(), 0
+        for cell in _FILLED_CELL.finditer(part):
+            letters.add(cell[1])
+            n_rows = max(n_rows, int(cell[2]))
+        limits.check_size(8 * n_rows * max(map(_column_number, letters), default=0), _UNPACKED)
+        uses = (int(use[1]) % len(text_sizes) for use in _SHARED_TEXT_USE.finditer(part))
+        n_text_bytes += sum(text_sizes[index] for index in uses)
+        n_errors += len(_UNUSABLE_CELL.findall(part))
+    limits.check_size(n_text_bytes, _UNPACKED)
+    return n_errors
 
 
 def _column_number(letters: bytes) -> int:
@@ -97,16 +136,22 @@ def read_parquet(content: bytes, limits: Limits) -> pd.DataFrame:
         limits.check_size(n_bytes, _UNPACKED)
         schema = metadata.schema.to_arrow_schema()
         for column in schema:
-            if pa.types.is_nested(column.type):
-                raise InputError(f"Column {quoted(column.name)} holds lists or records, not cells.")
+            if pa.types.is_nested(column.type) or "binary" in str(column.type):
+                raise InputError(f"Column {quoted(column.name)} holds lists, records or raw bytes.")
         # As dictionaries, a long text that is repeated can be measured before it is written out.
         table = parquet.ParquetFile(pa.py_buffer(content), read_dictionary=schema.names).read()
         for column in table.columns:
             if pa.types.is_dictionary(column.type):
                 n_bytes += sum(_text_bytes(chunk) - 8 * len(chunk) for chunk in column.chunks)
         limits.check_size(n_bytes, _UNPACKED)
-        return table.to_pandas(ignore_metadata=True)
-    except (pa.ArrowException, OSError):
+        table.validate(full=True)
+        # pandas saves its index last, where it would be taken for the target.
+        saved = (schema.pandas_metadata or {}).get("index_columns", [])
+        places = sorted(range(len(schema)), key=lambda place: schema.names[place] not in saved)
+        return table.select(places).to_pandas(ignore_metadata=True)
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError):
         raise InputError("The Parquet file is damaged or cut off.") from None
 
 

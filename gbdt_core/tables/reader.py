@@ -17,14 +17,14 @@ import pyarrow.compute as pc
 
 from gbdt_core.errors import InputError, counted, listed, quoted, warn
 from gbdt_core.limits import LOCAL, Limits
-from gbdt_core.tables.columns import Column, Conventions, read_column, read_text
+from gbdt_core.tables.columns import Column, read_column, read_text
+from gbdt_core.tables.conventions import Conventions
 from gbdt_core.tables.delimited import SEPARATORS, decode, find_separator, split_text
 from gbdt_core.tables.grid import Grid, ReadOptions
 from gbdt_core.tables.numbers import read_numbers
 from gbdt_core.tables.packed import is_workbook, read_parquet, read_workbook
-from gbdt_core.tables.text import in_one_piece, matches
+from gbdt_core.tables.text import SAMPLE_ROWS, in_one_piece, matches
 
-_SAMPLE_ROWS = 200
 _SAVED_INDEX = re.compile(r"|Unnamed: 0|__index_level_0__")
 _TOTAL = r"(?i)(?:grand )?totals?:?|sum(?:me)?:?|gesamt|合计|总计"
 
@@ -55,9 +55,11 @@ def read_table(
 
 
 def load(source: str | os.PathLike[str] | bytes | IO[bytes], limits: Limits) -> bytes:
-    if isinstance(source, bytes):
-        return source
+    if isinstance(source, bytes | bytearray):
+        return bytes(source)
     if not isinstance(source, str | os.PathLike):
+        if not hasattr(source, "read"):
+            raise InputError("Give a path, bytes or an open file.")
         content: bytes | str = source.read(limits.n_bytes + 1)
         return content.encode() if isinstance(content, str) else content
     path = Path(source).expanduser()
@@ -135,7 +137,7 @@ def _drop_empty(grid: Grid) -> None:
     kept = [
         (name, cells)
         for name, cells in zip(grid.names, grid.columns, strict=True)
-        if name or not (_is_empty(cells[:_SAMPLE_ROWS]).all() and _is_empty(cells).all())
+        if name or not (_is_empty(cells[:SAMPLE_ROWS]).all() and _is_empty(cells).all())
     ]
     if not kept or not len(kept[0][1]):
         raise InputError("The table has no rows under its header.")
@@ -154,11 +156,13 @@ def _conventions(columns: Iterable[pa.Array], options: ReadOptions) -> Conventio
     if options.decimal:
         return Conventions(options.decimal, ".,", True, options.day_first)
     sample = pc.utf8_trim_whitespace(
-        pa.concat_arrays([in_one_piece(cells[:_SAMPLE_ROWS]) for cells in columns])
+        pa.concat_arrays([in_one_piece(cells[:SAMPLE_ROWS]) for cells in columns])
     )
     readings = read_numbers(sample.drop_null())
     if len(readings.marks) == 1:
-        return Conventions(min(readings.marks), ".,", False, options.day_first)
+        mark = min(readings.marks)  # Between commas, "1,2" is as likely a list as a number.
+        trusted = "" if mark == options.separator else ".,"
+        return Conventions(mark, trusted, False, options.day_first)
     # Nothing proves either mark. Beside semicolons, a comma is more often the decimal one.
     has_commas = (readings.two_way & matches(sample.drop_null(), ",")).any()
     decimal = "," if has_commas and options.separator == ";" else "."
@@ -187,15 +191,11 @@ def _unique_names(given: Sequence[str], notices: list[str]) -> list[str]:
 
 
 def _assemble(given: Sequence[str], names: list[str], series: list[pd.Series]) -> pd.DataFrame:
-    """Name a saved pandas index `index`, and put it first so that it is not the target."""
-    columns = dict(zip(names, series, strict=True))
-    for place in {0, len(names) - 1} if any(given) and "index" not in names else ():
-        label, cells = given[place].strip(), series[place]
-        is_unnamed = _SAVED_INDEX.fullmatch(label) and (place == 0 or label)
-        if is_unnamed and cells.dtype == np.int64:
-            columns = {"index": columns.pop(names[place]), **columns}
-            break
-    return pd.DataFrame(columns, copy=False)
+    """A saved pandas index is named `index`."""
+    is_index = any(given) and _SAVED_INDEX.fullmatch(given[0].strip()) and "index" not in names
+    if is_index and (given[0].strip() or series[0].dtype == np.int64):
+        names = ["index", *names[1:]]
+    return pd.DataFrame(dict(zip(names, series, strict=True)), copy=False)
 
 
 def _drop_total_row(table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:

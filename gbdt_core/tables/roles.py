@@ -10,13 +10,14 @@ from gbdt_core.engine.categories import MANY_CATEGORIES, RARE_ROWS
 from gbdt_core.errors import InputError
 from gbdt_core.settings import MAX_CLASSES
 from gbdt_core.tables.columns import Column, Role
+from gbdt_core.tables.text import are_whole
 
-_ROWS_TO_TRUST_A_COUNT = 30
+_ROWS_TO_TRUST_A_COUNT = 50
 _NAMED_ID = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*)|.*[a-z]I[dD]|编号|序号")
 _NAMED_COUNTER = re.compile(r"(?i)#|n°|no\.?|nr\.?|row|(row.?)?(num|number)|idx|order|record|key")
 _NAMED_MEASURE = re.compile(
     r"(?i)[a-z]_?\d*|(.*[\W_])?(time|second|minute|hour|day|week|month|year|age|step|dose|size"
-    r"|feature|value|rank|level)s?([\W_\d].*)?"
+    r"|feature|temp|temperature|speed|weight|value|rank|level)s?([\W_\d].*)?"
 )
 _NAMED_NOTE = re.compile(r"(?i)(comment|note|remark|description)s?")
 
@@ -70,7 +71,9 @@ def reason_to_leave_out(column: Column) -> str:
         counts = np.bincount(values[~np.isnan(values)].astype(np.intp))
         if len(counts) > MANY_CATEGORIES and counts.max() < RARE_ROWS:  # No split could name one.
             is_code = counts.max() == 1 and not any(" " in each for each in column.categories)
-            return "identifier" if is_code or _NAMED_ID.fullmatch(name) else "free text"
+            if is_code or _NAMED_ID.fullmatch(name):
+                return "identifier"
+            return "free text" if len(counts) > counts.sum() / 3 else "every category is rare"
         if name.lower() == "name" and counts.max() == 1 and len(counts) > 1:
             return "identifier"
         if _NAMED_NOTE.fullmatch(name) and any(each.count(" ") > 3 for each in column.categories):
@@ -81,7 +84,7 @@ def reason_to_leave_out(column: Column) -> str:
 def _are_labels(column: Column) -> bool:
     """All different, and not measured."""
     values = column.values[~np.isnan(column.values)]
-    is_whole = column.kind is not Role.DATE and bool((values == np.rint(values)).all())
+    is_whole = column.kind is not Role.DATE and are_whole(values).all()
     return is_whole and len(np.unique(values)) == len(values)
 
 

@@ -1,6 +1,7 @@
 """Cells as text: the form that files, the editor and category names have in common."""
 
 import datetime
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,12 @@ BLANKS = (
     "", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>",
     "NaN", "nan", "NAN", "null", "Null", "NULL",
 )  # fmt: skip
-_LARGEST_EXACT_WHOLE = 2**53
+SAMPLE_ROWS = 200  # Enough of a column to rule most things out cheaply.
+
+
+def are_whole(values: Any) -> Any:
+    """Which floats stand for whole numbers exactly."""
+    return (np.abs(values) < 2**53) & (values == np.rint(values))
 
 
 def cell_text(value: object) -> str | None:
@@ -24,11 +30,7 @@ def cell_text(value: object) -> str | None:
     if isinstance(value, float | np.floating):
         if np.isnan(value):
             return None
-        return (
-            str(int(value))
-            if abs(float(value)) < _LARGEST_EXACT_WHOLE and value % 1 == 0
-            else str(value)
-        )
+        return str(int(value) if are_whole(np.float64(value)) else value)
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     return str(value)
@@ -63,10 +65,14 @@ def matches(cells: pa.Array, pattern: str) -> np.ndarray:
     return found.fill_null(False).to_numpy(zero_copy_only=False)
 
 
+def without_blanks(cells: pa.Array) -> pa.Array:
+    return pc.if_else(pc.is_in(cells, pa.array(BLANKS, cells.type)), None, cells)
+
+
 def distinct_cells(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """The tidied distinct cells, and each row's index among them (-1 for a blank)."""
     encoded = in_one_piece(cells.dictionary_encode())
     tidy = pc.utf8_normalize(pc.utf8_trim_whitespace(encoded.dictionary), "NFC")
-    tidy = pc.if_else(pc.is_in(tidy, pa.array(BLANKS, tidy.type)), None, tidy).dictionary_encode()
+    tidy = without_blanks(tidy).dictionary_encode()
     lookup = np.append(tidy.indices.fill_null(-1).to_numpy(), -1)
     return tidy.dictionary, lookup[encoded.indices.fill_null(-1).to_numpy()]

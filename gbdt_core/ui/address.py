@@ -9,11 +9,13 @@ import streamlit as st
 from gbdt_core.errors import InputError
 from gbdt_core.settings import SPECS
 from gbdt_core.sharing.links import TABLE_KEY
+from gbdt_core.sharing.project import VIEW_SPECS, View
 from gbdt_core.tables.examples import DEFAULT_EXAMPLE, find_example
 from gbdt_core.tables.grid import ReadOptions
 from gbdt_core.ui.state import Upload, Visit
 
 START_FILE_VARIABLE = "GBDT_TABLE"
+_VIEW_KEYS = ("tree", "node")
 
 
 @cache
@@ -33,10 +35,12 @@ def read(visit: Visit) -> None:
     except InputError as error:
         problems.append(str(error))
     visit.history.clear()
-    for name, spec in SPECS.items():
-        if spec.link_key in given:
+    views = {name: VIEW_SPECS[name] for name in _VIEW_KEYS}
+    for specs, apply in ((SPECS, visit.choose), (views, visit.look)):
+        for name, spec in specs.items():
             try:
-                visit.choose(**{name: spec.parse(given[spec.link_key])})
+                if spec.link_key in given:
+                    apply(**{name: spec.parse(given[spec.link_key])})
             except InputError as error:
                 problems.append(str(error))
     if problems:
@@ -59,5 +63,8 @@ def write(visit: Visit) -> None:
         value = getattr(settings, name)
         if name in visit.chosen or value != getattr(implied, name):
             wanted[spec.link_key] = str(value).lower().removesuffix(".0")
+    for name in _VIEW_KEYS:
+        if getattr(visit.view, name) != getattr(View, name):
+            wanted[name] = str(getattr(visit.view, name))
     if st.query_params.to_dict() != wanted:
         st.query_params.from_dict(wanted)

@@ -35,10 +35,17 @@ def column_buttons(visit: Visit) -> None:
         )
 
 
-def target_picker(visit: Visit) -> None:
-    names = list(visit.project.table.columns)
+def target_picker(visit: Visit, is_compact: bool = False) -> None:
+    project = visit.project
+    compact = {"label_visibility": "collapsed", "format_func": "Target: {}".format, "width": 230}
     widgets.control(
-        st.selectbox, "Target", visit.project.target, visit.set_target, "target", options=names
+        st.selectbox,
+        "Target",
+        project.target,
+        visit.set_target,
+        "compact_target" if is_compact else "target",
+        options=list(project.table.columns),
+        **(compact if is_compact else {}),
     )
 
 

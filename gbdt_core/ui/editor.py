@@ -22,7 +22,7 @@ PAGE_ROWS = 200
 class _Editing:
     base: pd.DataFrame
     rows: range
-    result: pd.DataFrame
+    result: pd.DataFrame | None
     shown: pd.DataFrame
     key: str = field(default_factory=lambda: f"editor_{secrets.token_hex(4)}")
 
@@ -46,7 +46,9 @@ def edit_table(
         key=editing.key,
         num_rows="dynamic",
         hide_index=False,
-        height=widgets.table_height(max(len(editing.shown) + 1, min(most_rows, 5)), most_rows),
+        height="auto"
+        if len(editing.shown) < most_rows
+        else widgets.table_height(most_rows, most_rows),
         row_height=widgets.ROW_PIXELS,
         placeholder="",
         column_config={"_index": {"alignment": "left"}},
@@ -64,5 +66,6 @@ def _replay(editing: _Editing, on_edit: Callable[[pd.DataFrame, list[str]], obje
         [start + row for row in edits["deleted_rows"]],
         editing.rows.stop,
     )
-    editing.result = table  # If it is refused, the editor no longer matches and is drawn anew.
+    # An editor that no longer matches is drawn anew: after a refusal, and to renumber the rows.
+    editing.result = None if edits["deleted_rows"] else table
     on_edit(table, notices)

@@ -34,6 +34,7 @@ def class_picker(scene: Scene, label_visibility: str = "visible") -> None:
             lambda name: scene.visit.look(output=names.index(name), node=1),
             "class",
             options=names,
+            format_func=str if label_visibility == "visible" else "Class: {}".format,
             width=170,
             label_visibility=label_visibility,
         )
@@ -85,7 +86,7 @@ def followed_line(scene: Scene) -> None:
         scores = model.scores_after(model.n_trees)[:, [row]]
         if model.class_names:
             chance = write.short(model.loss.fitted(scores)[scene.output, 0])
-            now = f"is {target}; the probability of {model.output_name(scene.output)} is {chance}"
+            now = f"is {target}; the probability of {model.output_title(scene.output)} is {chance}"
         else:
             now = f"is {write.short(target)}, predicted {write.short(scores[0, 0])}"
         text = (

@@ -79,12 +79,13 @@ def exercise_pickers(scene: Scene) -> None:
             width=130,
         )
         pickers.class_picker(scene)
-        next_seed = (view.exercise_seed + 1) % 2**32
-        widgets.button(
-            "Another exercise",
-            lambda: visit.look(exercise_seed=next_seed),
-            icon=":material/casino:",
-        )
+        # A small table is used whole, so another exercise needs another table.
+        is_sampled = len(scene.model.data.rows) > practice_tables.MOST_ROWS
+        another = {
+            "exercise_seed": (view.exercise_seed + 1) % 2**32,
+            "exercise_source": view.exercise_source if is_sampled else "random",
+        }
+        widgets.button("Another exercise", partial(visit.look, **another), icon=":material/casino:")
 
 
 def givens(attempt: Attempt) -> None:
@@ -116,7 +117,7 @@ def question(attempt: Attempt) -> None:
     st.progress(index / len(questions))
     with st.container():
         if index:
-            earlier = f"{questions[index - 1].title}: {questions[index - 1].solution}."
+            earlier = f"Step {index}: {questions[index - 1].solution}."
             if mark and mark.is_right:
                 st.success(widgets.literal(f"{mark.message} {earlier}"), icon=":material/check:")
             else:

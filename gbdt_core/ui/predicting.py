@@ -1,5 +1,6 @@
 """The Predict page's panels: the rows to predict and one row's receipt."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -39,7 +40,9 @@ def _set_rows(scene: Scene, rows: pd.DataFrame, notices: list[str]) -> None:
 
 def _open_batch(scene: Scene, upload: Upload) -> None:
     visit = scene.visit
-    reading = read_bytes(upload.content, upload.options, visit.limits)
+    table_options = visit.upload.options if visit.upload else upload.options
+    options = replace(upload.options, day_first=table_options.day_first)
+    reading = read_bytes(upload.content, options, visit.limits)
     try:
         scene.model.data.encode(reading.table.head(0))
     except InputError as error:

@@ -98,7 +98,7 @@ class Scene:
     @property
     def tree_title(self) -> str:
         of_class = (
-            f" for {self.model.output_name(self.output)}" if self.model.loss.n_outputs > 1 else ""
+            f" for {self.model.output_title(self.output)}" if self.model.loss.n_outputs > 1 else ""
         )
         return f"Tree {self.number}{of_class}"
 

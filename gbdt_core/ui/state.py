@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -72,16 +73,9 @@ class Visit:
     @property
     def is_plain_example(self) -> bool:
         """The example's name is enough to rebuild the project."""
-        return self.project.example is not None and self.project is self._example_project
-
-    @property
-    def _example_project(self) -> Project | None:
-        original = self.step.original
-        return (
-            original
-            if original.example and original.settings is original.example.settings
-            else None
-        )
+        example = self.project.example
+        is_as_opened = self.project is self.step.original
+        return example is not None and is_as_opened and self.project.settings is example.settings
 
     def attempt(self, action: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
         """Run a widget's action. A refusal is shown, and changes nothing."""
@@ -140,14 +134,18 @@ class Visit:
     def _drop_unsuited_loss(self, project: Project) -> None:
         classifies = self.bench.trainer(project).data.usual_loss == "log_loss"
         if classifies != (self.chosen.get("loss") == "log_loss"):
-            self.chosen = {name: value for name, value in self.chosen.items() if name != "loss"}
+            self._forget_loss()
+
+    def _forget_loss(self) -> None:
+        """A loss is chosen for one target. Another target decides its own."""
+        self.chosen = {name: value for name, value in self.chosen.items() if name != "loss"}
 
     def change(self, **changes: Any) -> None:
         self._push(replace(self.step, project=replace(self.project, **changes)))
 
     def set_target(self, target: str) -> None:
         self.change(target=target, roles=self._roles_without(target))
-        self.chosen = {name: value for name, value in self.chosen.items() if name != "loss"}
+        self._forget_loss()
         self.look(output=0)
 
     def set_roles(self, roles: dict[str, Role]) -> None:
@@ -180,7 +178,12 @@ class Visit:
 
     def remove_column(self, name: str) -> None:
         table = edits.remove_column(self.project.table, name)
-        target = table.columns[-1] if name == self.project.target else self.project.target
+        target = self.project.target
+        if name == target:
+            target = table.columns[-1]
+            with suppress(InputError):  # The page then says what the last column lacks.
+                target = guess_target(self.bench.columns(table))
+            self._forget_loss()
         self.set_table(table, [], target=target, roles=self._roles_without(name, target))
 
     def _roles_without(self, *names: str) -> dict[str, Role]:
@@ -191,7 +194,7 @@ class Visit:
             undone, self.step = self.step, self.history.pop()
             if undone.original is not self.step.original:
                 self.upload, self.view = None, View(page=self.view.page)
-                self.chosen = {name: value for name, value in self.chosen.items() if name != "loss"}
+                self._forget_loss()
                 self.bench.forget_model()
 
     def reset(self) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from gbdt_core.engine.trees import Tree
+from gbdt_core.explain.candidates import LISTED_IN_ORDER
 from gbdt_core.explain.rows import extent, first_rows
 from gbdt_core.explain.rules import why_leaf
 from gbdt_core.figures import splits, style, trees
@@ -44,7 +45,7 @@ def plain_tree(
 
 
 def picture_picker() -> str:
-    label, formats = "The chart's camera saves", ["PNG", "SVG"]
+    label, formats = "Format of a saved picture", ["PNG", "SVG"]
     return str(
         widgets.preference(
             st.segmented_control, label, "PNG", "picture", options=formats, required=True
@@ -105,9 +106,7 @@ def thumbnails(scene: Scene) -> None:
             widgets.note(f"Trees {numbers[0]} to {numbers[-1]} of {n_trees:,}.")
 
 
-def split_table(
-    scene: Scene, most_rows: int = 8, on_pick: Callable[[int], object] | None = None
-) -> None:
+def split_table(scene: Scene, on_pick: Callable[[int], object] | None = None) -> None:
     summary = scene.splits
     frame = summary.table
     tints = widgets.row_tints(frame, (_TINTS.get(verdict, "") for verdict in frame["verdict"]))
@@ -117,7 +116,7 @@ def split_table(
         frame,
         "split_table",
         scene.write,
-        most_rows=most_rows,
+        most_rows=LISTED_IN_ORDER if len(frame) <= LISTED_IN_ORDER else 9,
         tints=tints,
         decimals=decimals,
         on_pick=on_pick,

@@ -145,7 +145,7 @@ def candidates(scene: Scene) -> None:
     left, right = widgets.panels()
     with left:
         tree_panels.split_table(scene, on_pick=lambda position: pick(*summary.places[position]))
-        widgets.note(summary.extent, "Click one, also a loser, to see its arithmetic below.")
+        widgets.note(summary.extent, "Click any candidate to see its arithmetic below.")
         if summary.count > len(summary.candidates):
             tree_panels.split_download(scene)
     with right:

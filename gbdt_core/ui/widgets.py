@@ -12,12 +12,12 @@ import streamlit as st
 from plotly.basedatatypes import BaseFigure
 
 from gbdt_core.explain.notation import Notation, Worked, rounded
-from gbdt_core.figures.style import Figure
+from gbdt_core.figures.style import Figure, display_width
 from gbdt_core.sharing.downloads import to_csv
 from gbdt_core.ui.state import Visit
 
 ROW_PIXELS = 28
-_MARK_COLUMNS = ("use", "verdict")
+_TEXT_PIXELS = 215
 _JOINER = "\u2060"  # Invisible. Backslashes do not stop bare links or :icons:, but this does.
 
 
@@ -182,7 +182,7 @@ def table_height(n_rows: int, most_rows: int) -> int:
 
 def _format(cells: np.ndarray, decimals: int) -> str:
     if decimals >= 0:
-        return f"%,.{decimals}f"
+        return f"%{',' * bool((np.abs(cells) >= 1e4).any())}.{decimals}f"
     return f"%.{max(int(np.log10(max(cells.max(), 1))) + decimals, 2)}e"
 
 
@@ -198,6 +198,7 @@ def table(
 ) -> None:
     """`tints` has a colour or "" for each cell. `on_pick` gets a clicked row's position."""
     visit, decimals = current_visit(), decimals or {}
+    key = f"{key}_{id(visit.step.original)}_{hash(visit.project.target)}"  # Measures widths anew.
     # Headers are always on the left, so cells are too.
     config: dict[str, Any] = {"_index": {"alignment": "left"}}
     columns: dict[str, Any] = {}
@@ -209,8 +210,11 @@ def table(
                 format=_format(cells, count), alignment="left"
             )
             cells = rounded(cells, count) if count >= 0 else cells
-        elif name in _MARK_COLUMNS:  # Mostly empty, so Streamlit would make them too narrow.
-            config[name]["width"] = 22 + 6 * max(len(name), *map(len, cells))
+        elif cells.dtype == object:  # Streamlit's own guess clips rare words or crowds out numbers.
+            needed = 22 + 6 * max(map(display_width, [str(name), *map(str, cells)]))
+            config[name]["width"] = (
+                needed if name == frame.columns[-1] else min(needed, _TEXT_PIXELS)
+            )
         columns[name] = cells
     frame = pd.DataFrame(columns, frame.index)
     shown: Any = frame

@@ -1,0 +1,115 @@
+"""A class at once, memory over time, and the largest pages. All traffic stays on loopback."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from statistics import median
+
+import psutil
+
+import gbdt_core as gbdt
+from benchmarks.common import friedman, print_header, print_row
+from benchmarks.visitor import SERVER_ENVIRONMENT, Visitor
+from gbdt_core.explain.notation import Notation
+from gbdt_core.sharing.project import PAGES
+from scripts import driver
+
+VISITORS, CHANGES, RERUNS = 30, 20, 1000
+RATES = [round(0.11 + step / 100, 2) for step in range(CHANGES)]
+SESSION_LINGER_SECONDS = 65  # Just over server.disconnectedSessionTTL.
+
+
+def csv_of(n_rows: int, seed: int = 0) -> bytes:
+    return str(friedman(n_rows, 10, seed=seed).round(4).to_csv(index=False)).encode()
+
+
+def timed(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def expected_losses(content: bytes) -> list[str]:
+    table = gbdt.read_table(content)
+    models = [gbdt.train(table, "y", learning_rate=rate, validation=0.2) for rate in RATES]
+    return [Notation.of(model).loss(model.losses["training"].iloc[-1]) for model in models]
+
+
+def attend(url: str, everyone: threading.Barrier, content: bytes, losses: list[str]) -> list[float]:
+    with Visitor(url) as visitor:
+        visitor.upload(content)
+        everyone.wait(300)
+        times = []
+        for rate, loss in zip(RATES, losses, strict=True):
+            times.append(timed(partial(visitor.slide, "Learning rate", rate)))
+            if f"to {loss}." not in visitor.text:
+                raise RuntimeError("A visitor got an answer that is not their table's.")
+        everyone.wait(300)
+    return times
+
+
+def a_class(server: driver.Server) -> None:
+    def megabytes() -> int:
+        return round(psutil.Process(server.pid).memory_info().rss / 2**20)
+
+    tables = [csv_of(1000, seed) for seed in range(VISITORS)]
+    answers = [expected_losses(content) for content in tables]
+    print_header("moment", "server, MB", "median answer, s")
+    with Visitor(server.url) as visitor:
+        visitor.upload(tables[0])
+        for count in range(1, RERUNS + 1):
+            visitor.slide("Learning rate", 0.01 + count % 97 / 100)
+            if count in (100, RERUNS):
+                print_row([f"one visitor, {count:,} reruns", megabytes(), ""])
+    for wave in ("first", "second"):
+        everyone, peak = threading.Barrier(VISITORS), 0
+        with ThreadPoolExecutor(VISITORS) as pool:
+            visits = [
+                pool.submit(attend, server.url, everyone, *each)
+                for each in zip(tables, answers, strict=True)
+            ]
+            while not all(visit.done() for visit in visits):
+                peak = max(peak, megabytes())
+                time.sleep(0.05)
+        times = [each for visit in visits for each in visit.result()]
+        print_row([f"{wave} class of {VISITORS}, peak", peak, median(times)])
+        time.sleep(SESSION_LINGER_SECONDS)
+        with Visitor(server.url):
+            time.sleep(2)
+        print_row(["after they have left", megabytes(), ""])
+
+
+def largest_pages(server: driver.Server) -> None:
+    print_header(
+        "case", "largest page, MB", "slowest page after training, s", "another visitor meanwhile, s"
+    )
+    for case, query, n_rows in (
+        ("200,000 rows", "", 200_000),
+        ("1,000 trees of depth 8, 20,000 rows", "trees=1000&depth=8", 20_000),
+    ):
+        with (
+            Visitor(server.url, query) as visitor,
+            Visitor(server.url) as other,
+            ThreadPoolExecutor(1) as pool,
+        ):
+            training, waits = pool.submit(visitor.upload, csv_of(n_rows)), []
+            while not training.done():
+                waits.append(
+                    timed(partial(other.slide, "Learning rate", RATES[len(waits) % CHANGES]))
+                )
+                time.sleep(0.05)
+            training.result()
+            sizes, times = [visitor.n_bytes / 2**20], []
+            for page in PAGES[1:]:
+                times.append(timed(partial(visitor.run, page)))
+                sizes.append(visitor.n_bytes / 2**20)
+            print_row([case, max(sizes), max(times), max(waits)])
+
+
+if __name__ == "__main__":
+    with driver.serve(driver.streamlit_command(), environment=SERVER_ENVIRONMENT) as hosted:
+        a_class(hosted)
+    with driver.serve(environment=SERVER_ENVIRONMENT) as local:
+        largest_pages(local)
