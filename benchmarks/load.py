@@ -18,7 +18,6 @@ from scripts import driver
 
 VISITORS, CHANGES, RERUNS = 30, 20, 1000
 RATES = [round(0.11 + step / 100, 2) for step in range(CHANGES)]
-SESSION_LINGER_SECONDS = 65  # Just over server.disconnectedSessionTTL.
 
 
 def csv_of(n_rows: int, seed: int = 0) -> bytes:
@@ -75,9 +74,7 @@ def a_class(server: driver.Server) -> None:
                 time.sleep(0.05)
         times = [each for visit in visits for each in visit.result()]
         print_row([f"{wave} class of {VISITORS}, peak", peak, median(times)])
-        time.sleep(SESSION_LINGER_SECONDS)
-        with Visitor(server.url):
-            time.sleep(2)
+        time.sleep(6)
         print_row(["after they have left", megabytes(), ""])
 
 
@@ -94,7 +91,8 @@ def largest_pages(server: driver.Server) -> None:
             Visitor(server.url) as other,
             ThreadPoolExecutor(1) as pool,
         ):
-            training, waits = pool.submit(visitor.upload, csv_of(n_rows)), []
+            training = pool.submit(visitor.upload, csv_of(n_rows))
+            waits: list[float] = []
             while not training.done():
                 waits.append(
                     timed(partial(other.slide, "Learning rate", RATES[len(waits) % CHANGES]))

@@ -68,15 +68,19 @@ def serve(
             [*command, str(port)], cwd=folder, env=variables, stdout=log, stderr=log
         )
         try:
-            deadline = time.monotonic() + 90
-            while not _answers(url):
-                if process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"The server did not start:\n{Path(log.name).read_text()}")
-                time.sleep(0.02)
+            wait_until_up(url, process)
             yield Server(url, process.pid, Path(log.name))
         finally:
             process.kill()
             process.wait()
+
+
+def wait_until_up(url: str, process: subprocess.Popen[bytes]) -> None:
+    deadline = time.monotonic() + 90
+    while not _answers(url):
+        if process.poll() is not None or time.monotonic() > deadline:
+            raise RuntimeError(f"No server started at {url}.")
+        time.sleep(0.02)
 
 
 def _answers(url: str) -> bool:

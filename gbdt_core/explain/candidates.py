@@ -115,7 +115,8 @@ class SplitSummary:
     @property
     def extent(self) -> str:
         if self.count == len(self.candidates):
-            return f"All {counted(self.count, 'candidate')}{', best first' * (self.count > LISTED_IN_ORDER)}."
+            order = ", best first" * (self.count > LISTED_IN_ORDER)
+            return f"All {counted(self.count, 'candidate')}{order}."
         return f"Best {len(self.candidates)} of {self.count:,} candidates."
 
     @cached_property

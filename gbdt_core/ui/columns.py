@@ -8,6 +8,7 @@ from gbdt_core.errors import InputError
 from gbdt_core.tables.columns import KINDS, Column, Role
 from gbdt_core.tables.roles import Assignment, assign_roles
 from gbdt_core.ui import widgets
+from gbdt_core.ui.session import callback
 from gbdt_core.ui.state import Visit
 
 
@@ -80,7 +81,7 @@ def role_table(visit: Visit) -> None:
         }
     )
     # A new key for each project, so that old edits are never applied to newer roles.
-    key = f"roles_{id(visit.step)}"
+    key = f"roles_{visit.n_changes}"
 
     def apply() -> None:
         edits = st.session_state[key]["edited_rows"]
@@ -96,8 +97,7 @@ def role_table(visit: Visit) -> None:
         column_config={"role": choice},
         height=widgets.table_height(len(frame), 12),
         row_height=widgets.ROW_PIXELS,
-        on_change=visit.attempt,
-        args=(apply,),
+        on_change=callback("roles", apply),
     )
     widgets.note("Double-click a role to change it.")
 

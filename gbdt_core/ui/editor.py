@@ -7,6 +7,7 @@ changes. So it is shown one fixed table, and its edits are replayed on that tabl
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -14,6 +15,7 @@ import streamlit as st
 from gbdt_core.tables.edits import edit_rows
 from gbdt_core.tables.text import table_text
 from gbdt_core.ui import widgets
+from gbdt_core.ui.session import callback, page_state
 
 PAGE_ROWS = 200
 
@@ -24,6 +26,7 @@ class _Editing:
     rows: range
     result: pd.DataFrame | None
     shown: pd.DataFrame
+    drawn_in_run: int = 0
     key: str = field(default_factory=lambda: f"editor_{secrets.token_hex(4)}")
 
 
@@ -35,12 +38,14 @@ def edit_table(
     most_rows: int,
 ) -> None:
     """Cells are edited as text and then read as a file's are, so nothing typed is thrown away."""
-    editing: _Editing | None = st.session_state.get(name)
+    page = page_state()
+    editing: _Editing | None = page.editors.get(name)
     is_current = editing and editing.result is table and editing.rows.start == rows.start
-    if not editing or not is_current or editing.key not in st.session_state:
+    if not editing or not is_current or editing.drawn_in_run < page.last_finished_run:
         shown = table_text(table.iloc[rows.start : rows.stop])
         shown.index = pd.RangeIndex(rows.start + 1, rows.stop + 1)
-        editing = st.session_state[name] = _Editing(table, rows, table, shown)
+        editing = page.editors[name] = _Editing(table, rows, table, shown)
+    editing.drawn_in_run = page.n_runs
     st.data_editor(
         editing.shown,
         key=editing.key,
@@ -52,8 +57,7 @@ def edit_table(
         row_height=widgets.ROW_PIXELS,
         placeholder="",
         column_config={"_index": {"alignment": "left"}},
-        on_change=widgets.current_visit().attempt,
-        args=(_replay, editing, on_edit),
+        on_change=callback(name, partial(_replay, editing, on_edit)),
     )
 
 

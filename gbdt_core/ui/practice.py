@@ -1,6 +1,7 @@
 """The Practice page's panels."""
 
-from dataclasses import dataclass, replace
+import secrets
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import streamlit as st
@@ -13,6 +14,7 @@ from gbdt_core.explain.rules import describe
 from gbdt_core.sharing import report
 from gbdt_core.ui import pickers, sharing, tree_panels, widgets
 from gbdt_core.ui.scene import Scene
+from gbdt_core.ui.session import callback
 from gbdt_core.ui.workbench import Same
 
 _SOURCES = {"table": "This table", "random": "A random table"}
@@ -23,6 +25,7 @@ class Attempt:
     exercise: Exercise
     n_answered: int = 0
     mark: Mark | None = None
+    key: str = field(default_factory=secrets.token_hex)  # Keeps old answers out of a new form.
 
     def check(self, keys: list[str]) -> None:
         answers = [st.session_state[key] or "" for key in keys]
@@ -130,13 +133,13 @@ def question(attempt: Attempt) -> None:
     current = questions[index]
     widgets.heading(f"Step {index + 1} of {len(questions)}: {current.title}")
     widgets.say(current.prompt)
-    _answer_form(attempt, current, f"answer_{id(attempt)}_{index}")
+    _answer_form(attempt, current, f"answer_{attempt.key}_{index}")
     with st.container():
         if mark and not mark.is_right:
             st.error(widgets.literal(mark.message), icon=":material/close:")
             st.info(widgets.literal(f"Hint: {current.hint}"), icon=":material/lightbulb:")
     worked = st.expander(
-        "Show the worked line", key=f"worked_{id(attempt)}_{index}", on_change="rerun"
+        "Show the worked line", key=f"worked_{attempt.key}_{index}", on_change="rerun"
     )
     if worked.open:
         with worked:
@@ -156,7 +159,9 @@ def _answer_form(attempt: Attempt, current: Question, key: str) -> None:
             widgets.note(current.rounding)
         elif isinstance(current, ChoiceQuestion):
             st.selectbox("Best split", current.options, index=None, key=keys[0])
-        st.form_submit_button("Check", type="primary", on_click=attempt.check, args=(keys,))
+        st.form_submit_button(
+            "Check", type="primary", on_click=callback("check", partial(attempt.check, keys))
+        )
 
 
 def other_split(scene: Scene) -> None:

@@ -13,6 +13,7 @@ from gbdt_core.tables.dataset import find_column
 from gbdt_core.tables.reader import read_bytes
 from gbdt_core.ui import editor, pickers, sources, tree_panels, widgets
 from gbdt_core.ui.scene import Scene
+from gbdt_core.ui.session import preferences
 from gbdt_core.ui.state import Upload
 from gbdt_core.ui.workbench import Same
 
@@ -87,13 +88,12 @@ def results(scene: Scene, page: range) -> Receipt | None:
     if len(rows) > 1 or model.class_names:
         frame = predictions(model, pd.DataFrame(), values[:, page.start : page.stop])
         frame.index = pd.RangeIndex(page.start + 1, page.stop + 1, name="row")
-        remembered = st.session_state.setdefault("preferences", {})
         widgets.table(
             frame,
             "predictions",
             scene.write,
             most_rows=4,
-            on_pick=lambda place: remembered.update(receipt_row=page[place] + 1),
+            on_pick=lambda place: preferences().update(receipt_row=page[place] + 1),
         )
     widgets.download_table(
         "The rows with their predictions",

@@ -11,7 +11,8 @@ from gbdt_core.limits import HOSTED
 from gbdt_core.paths import APP_FOLDER
 from gbdt_core.sharing.project import PAGES
 from gbdt_core.tables.examples import DEFAULT_EXAMPLE
-from gbdt_core.ui import address, browser, sidebar, sources, widgets
+from gbdt_core.ui import address, browser, leaving, sidebar, sources, widgets
+from gbdt_core.ui.session import PageState, current_visit, page_state
 from gbdt_core.ui.state import Visit
 
 _FOLDER = Path(__file__).parent
@@ -46,7 +47,7 @@ def enter() -> Visit:
     if not _is_inside_shell.get():
         navigation()
         st.rerun()
-    return widgets.current_visit()
+    return current_visit()
 
 
 def run(page: Any) -> None:
@@ -58,13 +59,16 @@ def run(page: Any) -> None:
         visit = Visit(HOSTED.overridden())
         visit.look(page=name)
         address.read(visit)
-        st.session_state["visit"] = visit
-    visit = widgets.current_visit()
+        st.session_state.update(visit=visit, page=PageState())
+    visit = current_visit()
     if (linked := st.session_state.pop("linked_page", name)) != name:
         st.switch_page(page_file(linked))
     if visit.view.page != name:
         visit.look(page=name)
         visit.problem = ""
+        page_state().clear()
+    leaving.watch(visit, page_state())
+    page_state().n_runs = this_run = page_state().n_runs + 1
     st.title("GBDT Explorer" if name == PAGES[0] else page.title, anchor=False)
     # Fixed places, so that a message coming or going does not rebuild the page under it.
     hidden, problem, status = st.container(key="hidden"), st.empty(), st.empty()
@@ -86,6 +90,7 @@ def run(page: Any) -> None:
             status.error(widgets.literal(str(error)), icon=":material/error:")
     with hidden:
         browser.connect(visit)
+    page_state().last_finished_run = this_run
 
 
 def _offer_another_table(visit: Visit) -> None:

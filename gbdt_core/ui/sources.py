@@ -14,6 +14,7 @@ from gbdt_core.tables.examples import EXAMPLES
 from gbdt_core.tables.grid import HEAD_ROWS, ReadOptions
 from gbdt_core.tables.packed import sheet_names
 from gbdt_core.ui import widgets
+from gbdt_core.ui.session import callback, current_visit
 from gbdt_core.ui.state import Upload, Visit
 from gbdt_core.ui.workbench import Same
 
@@ -32,18 +33,18 @@ _ENCODINGS = {
 
 def file_picker(label: str, key: str, on_file: Callable[[Upload], object], **options: Any) -> None:
     """It empties itself after each file, so that the same file can be chosen again."""
-    visit, count = widgets.current_visit(), st.session_state.get(f"{key}_count", 0)
+    visit, count = current_visit(), st.session_state.get(f"{key}_count", 0)
 
     def take() -> None:
         file = st.session_state[f"{key}_{count}"]
         if file is not None:
             st.session_state[f"{key}_count"] = count + 1
-            visit.attempt(
-                _name_the_file, on_file, Upload(file.name, file.getvalue(), ReadOptions())
-            )
+            _name_the_file(on_file, Upload(file.name, file.getvalue(), ReadOptions()))
 
     size = visit.limits.megabytes
-    st.file_uploader(label, key=f"{key}_{count}", on_change=take, max_upload_size=size, **options)
+    st.file_uploader(
+        label, key=f"{key}_{count}", on_change=callback(key, take), max_upload_size=size, **options
+    )
 
 
 def _name_the_file(on_file: Callable[[Upload], object], upload: Upload) -> None:

@@ -61,6 +61,7 @@ class Visit:
         self.missing = ""  # Why that table cannot be shown.
         self.table_id = secrets.token_hex(4)
         self.width = 1440
+        self.n_changes = 0
 
     @property
     def project(self) -> Project:
@@ -79,7 +80,7 @@ class Visit:
 
     def attempt(self, action: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
         """Run a widget's action. A refusal is shown, and changes nothing."""
-        self.problem = ""
+        self.problem, self.n_changes = "", self.n_changes + 1
         try:
             action(*arguments, **keywords)
         except InputError as error:

@@ -17,6 +17,7 @@ from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS
 from gbdt_core.splits import Rule
 from gbdt_core.ui import browser, widgets
 from gbdt_core.ui.scene import Scene
+from gbdt_core.ui.session import current_visit
 
 LISTED_ROWS = 100
 _TINTS = {
@@ -29,7 +30,7 @@ _ROOM = {browser.NARROW: (350, 350), browser.MEDIUM: (440, 600), browser.WIDE: (
 
 def room(is_whole_page: bool = False) -> tuple[int, int]:
     """The width in pixels for a tree, and how many levels of splits stay readable in it."""
-    width = _ROOM[widgets.current_visit().width][is_whole_page]
+    width = _ROOM[current_visit().width][is_whole_page]
     return width, 2 if width < 400 else 3
 
 
@@ -81,7 +82,12 @@ def tree_graph(scene: Scene, picture: str = "") -> None:
     if top > 1:
         label = f"Back up: this is the part under node {top}"
         widgets.button(
-            label, scene.select_node, top // 2, icon=":material/arrow_upward:", type="tertiary"
+            label,
+            scene.select_node,
+            top // 2,
+            key="back_up",
+            icon=":material/arrow_upward:",
+            type="tertiary",
         )
 
 
@@ -101,7 +107,7 @@ def thumbnails(scene: Scene) -> None:
                 "",
                 page + 1,
                 lambda chosen: scene.select_tree((chosen - 1) * per_page + 1),
-                f"tree_page_{n_trees}_{per_page}",
+                f"tree_page@{n_trees}_{per_page}",
             )
             widgets.note(f"Trees {numbers[0]} to {numbers[-1]} of {n_trees:,}.")
 

@@ -105,13 +105,13 @@ def residuals(scene: Scene) -> None:
 def candidates(scene: Scene) -> None:
     model, summary = scene.model, scene.splits
     widgets.heading("2. Candidates: try every split")
-    where = (scene.number, scene.node, scene.output, id(summary))
-    picks = st.session_state.get("candidate", {})
+    where = (scene.number, scene.node)
     first = summary.places[summary.candidates.index(summary.winner) if summary.winner else 0]
-    feature, index = picks.get(where, first)
+    picked_place = scene.for_run("picked candidate", where, lambda: list(first))
+    feature, index = picked_place
 
     def pick(feature: int, index: int) -> None:
-        st.session_state["candidate"] = {where: (feature, index)}
+        picked_place[:] = feature, index
 
     def pick_feature(name: str) -> None:
         found = summary.splits.of_feature(model.features.index(name))

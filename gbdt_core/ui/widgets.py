@@ -14,16 +14,11 @@ from plotly.basedatatypes import BaseFigure
 from gbdt_core.explain.notation import Notation, Worked, rounded
 from gbdt_core.figures.style import Figure, display_width
 from gbdt_core.sharing.downloads import to_csv
-from gbdt_core.ui.state import Visit
+from gbdt_core.ui.session import callback, current_visit, preferences
 
 ROW_PIXELS = 28
 _TEXT_PIXELS = 215
 _JOINER = "\u2060"  # Invisible. Backslashes do not stop bare links or :icons:, but this does.
-
-
-def current_visit() -> Visit:
-    visit: Visit = st.session_state["visit"]
-    return visit
 
 
 def literal(text: str) -> str:
@@ -76,7 +71,7 @@ def slot() -> Any:
 
 def tabs(labels: list[str], key: str) -> Any:
     """Only the open tab is computed, and it is still open after a page switch."""
-    remembered, key = st.session_state.setdefault("preferences", {}), f"{key}_tab"
+    remembered, key = preferences(), f"{key}_tab"
     if key not in st.session_state:
         st.session_state[key] = remembered.get(key, labels[0])
     remembered[key] = st.session_state[key]
@@ -96,12 +91,18 @@ def control(
     /,
     **options: Any,
 ) -> None:
-    """A widget that shows `current`. The visit holds the truth, so page switches lose nothing."""
+    """A widget that shows `current`. The visit holds the truth, so page switches lose nothing.
+
+    A widget forgets its value when its bounds change, so put them in the key, after an @.
+    """
     if key not in st.session_state or st.session_state[key] != current:
         st.session_state[key] = current
-    visit = current_visit()
+    name = key.partition("@")[0]
     widget(
-        label, key=key, on_change=lambda: visit.attempt(on_change, st.session_state[key]), **options
+        label,
+        key=key,
+        on_change=callback(name, lambda: on_change(st.session_state[key])),
+        **options,
     )
 
 
@@ -109,7 +110,7 @@ def preference(
     widget: Callable[..., Any], label: str, default: Any, key: str, /, **options: Any
 ) -> Any:
     """A choice that only affects one panel. It goes back to `default` when it no longer fits."""
-    remembered = st.session_state.setdefault("preferences", {})
+    remembered = preferences()
     value = remembered.get(key, default)
     if "options" in options:
         allowed = list(options["options"])
@@ -121,14 +122,15 @@ def preference(
         value = value if fits else default
     elif "max_value" in options:
         value = min(value, options["max_value"])
-    # A widget forgets its value when its bounds change, unless its key changes with them.
-    widget_key = f"{key}_{options['max_value']}" if "max_value" in options else key
+    widget_key = f"{key}@{options['max_value']}" if "max_value" in options else key
     control(widget, label, value, partial(remembered.__setitem__, key), widget_key, **options)
     return value
 
 
 def button(label: str, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
-    st.button(label, on_click=current_visit().attempt, args=(action, *arguments), **options)
+    st.button(
+        label, on_click=callback(options.get("key", label), partial(action, *arguments)), **options
+    )
 
 
 def download(label: str, make: Callable[[], bytes], file_name: str, **options: Any) -> None:
@@ -159,18 +161,17 @@ def chart(
     config: Mapping[str, Any] | None = None,
 ) -> None:
     """`on_click` gets the clicked point's customdata."""
-    visit = current_visit()
 
     def on_select() -> None:
         for point in st.session_state[key]["selection"]["points"][-1:]:
             if on_click and "customdata" in point:
-                visit.attempt(on_click, int(np.ravel(point["customdata"])[0]))
+                on_click(int(np.ravel(point["customdata"])[0]))
 
     st.plotly_chart(
         _Unchecked(figure),
         height=figure["layout"]["height"],
         key=key,
-        on_select=on_select if on_click else "ignore",
+        on_select=callback(key, on_select) if on_click else "ignore",
         selection_mode="points",
         config={"displayModeBar": False, "showTips": False, **(config or {})},
     )
@@ -198,7 +199,7 @@ def table(
 ) -> None:
     """`tints` has a colour or "" for each cell. `on_pick` gets a clicked row's position."""
     visit, decimals = current_visit(), decimals or {}
-    key = f"{key}_{id(visit.step.original)}_{hash(visit.project.target)}"  # Measures widths anew.
+    key = f"{key}@{id(visit.step.original)}_{hash(visit.project.target)}"  # Measures widths anew.
     # Headers are always on the left, so cells are too.
     config: dict[str, Any] = {"_index": {"alignment": "left"}}
     columns: dict[str, Any] = {}
@@ -225,7 +226,7 @@ def table(
     def on_select() -> None:
         for position, _ in st.session_state[key]["selection"]["cells"]:
             if on_pick and position < len(frame):
-                visit.attempt(on_pick, position)
+                on_pick(position)
 
     st.dataframe(
         shown,
@@ -235,7 +236,7 @@ def table(
         hide_index=frame.index.name is None,
         column_config=config,
         placeholder="",
-        on_select=on_select if on_pick else "ignore",
+        on_select=callback(key.partition("@")[0], on_select) if on_pick else "ignore",
         selection_mode="single-cell",
     )
 

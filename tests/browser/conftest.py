@@ -1,0 +1,85 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from gbdt_core.ui.widgets import ROW_PIXELS
+from scripts import driver
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    try:
+        with driver.chromium() as chromium:
+            yield chromium
+    except driver.NoBrowserError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="package")
+def server(browser):
+    with driver.serve(driver.streamlit_command()) as running:
+        yield running
+        assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def visitor(browser):
+    """Opens an address in a new browser context, and checks that it asks no other host."""
+    contexts, requested = [], []
+
+    def open_page(url, width=1440, is_app=True):
+        contexts.append(browser.new_context(viewport={"width": width, "height": 1000}))
+        page = contexts[-1].new_page()
+        page.on("request", lambda request: requested.append(request.url))
+        page.goto(url)
+        if is_app:
+            driver.settle(page)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not [
+        url for url in requested if not re.match(r"(blob:)?http://127\.0\.0\.1:|data:", url)
+    ]
+
+
+def main(page):
+    return page.get_by_test_id("stMain")
+
+
+def grid_with(page, text):
+    """Grids are canvases, but they keep a copy of their visible cells for screen readers."""
+    return page.get_by_test_id("stDataFrame").filter(has_text=text).first
+
+
+def type_cell(page, row, text):
+    """Type over the last cell of a row of the page's first grid."""
+    grid = page.get_by_test_id("stDataFrame").first
+    box = grid.bounding_box()
+    page.mouse.click(box["x"] + box["width"] - 40, box["y"] + 36 + ROW_PIXELS * (row - 0.5))
+    page.wait_for_timeout(150)
+    page.keyboard.press("Enter")
+    field = page.locator("#portal textarea")
+    field.fill(text)
+    field.press("Enter")
+
+
+def click_point(page, chart, index):
+    """Click a marker of the last trace of the chart with that key."""
+    marker = page.locator(f".st-key-{chart} .scatterlayer .trace").last.locator(".point").nth(index)
+    marker.scroll_into_view_if_needed()
+    box = marker.bounding_box()
+    page.mouse.move(x := box["x"] + box["width"] / 2, y := box["y"] + box["height"] / 2, steps=3)
+    page.wait_for_timeout(150)
+    page.mouse.click(x, y)
+    driver.settle(page)
+
+
+def shared_link(page, opens_on):
+    driver.go_to(page, "Share")
+    driver.choose(page, "Open on page", opens_on)
+    return page.get_by_test_id("stCode").first.inner_text().strip()

@@ -1,0 +1,316 @@
+"""The pages, run without a browser."""
+
+import gc
+import json
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import gbdt_core as gbdt
+from gbdt_core.engine.boosting import Booster
+from gbdt_core.sharing.project import PAGES
+from gbdt_core.tables.examples import EXAMPLES
+from gbdt_core.ui import browser
+from scripts.driver import ROOT
+from tests.test_reading import workbook
+from tests.test_sharing import FILE
+
+TABS = {
+    "convergence": ["How good is it?", "Learning rates"],
+    "predict": ["By feature"],
+    "practice": ["What if I split here?", "For teachers"],
+}
+TAB_KEYS = {"convergence": "convergence_tab", "predict": "receipt_tab", "practice": "practice_tab"}
+
+
+def start(**query):
+    app = AppTest.from_file(ROOT / "streamlit_app.py", default_timeout=120)
+    app.query_params.update(query)
+    return app.run()
+
+
+def go_to(app, page):
+    app.switch_page(f"pages/{page}.py").run()
+    assert not app.exception
+    return app
+
+
+def upload(app, content, name="mine.csv"):
+    app.file_uploader[0].upload(name, content).run()
+    assert not app.exception
+    return app
+
+
+def visit(app):
+    return app.session_state["visit"]
+
+
+def text(app):
+    elements = [*app.markdown, *app.caption, *app.error, *app.warning, *app.info, *app.success]
+    return " ".join(each.value for each in elements).replace("\\", "").replace("\u2060", "")
+
+
+def table_with(app, column):
+    return next(each.value for each in app.dataframe if column in each.value)
+
+
+def press(app, label):
+    return next(each for each in app.button if each.label == label).click().run()
+
+
+def tour(app):
+    """Every page, tab and view."""
+    visit(app).look(tree=2, row=1)
+    for page in PAGES:
+        assert not go_to(app, page).error, page
+        if page == "convergence":
+            picker = next(each for each in app.segmented_control if each.label == "View")
+            for view in picker.options:
+                assert not app.segmented_control(key=picker.key).set_value(view).run().exception, (
+                    view
+                )
+        for tab in TABS.get(page, []):
+            app.session_state[TAB_KEYS[page]] = tab
+            assert not app.run().exception and not app.error, tab
+    visit(app).look(node=2**8)
+    for page in ("overview", "trees", "walkthrough"):
+        go_to(app, page)
+
+
+def test_it_opens_on_the_height_table_trained():
+    app = start()
+    assert [(each.label, each.value) for each in (*app.select_slider, *app.slider)] == [
+        ("Trees", 5),
+        ("Learning rate", 0.1),
+        ("Depth", 1),
+    ]
+    assert table_with(app, "f_5")["f_5"].tolist() == [1.3624, 1.3624, 1.5876, 1.5876]
+    assert table_with(app, "total")["total"].tolist() == [
+        0.3275,
+        0.14,
+        0.025,
+        0.1867,
+        0.3275,
+        0.14,
+        0.025,
+        0.26,
+    ]
+    assert go_to(app, "predict").metric[0].value.replace("\\", "") == "1.5876"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *({"example": name} for name in EXAMPLES),
+        {
+            "example": "cars",
+            "loss": "absolute_error",
+            "subsample": "0.5",
+            "depth": "8",
+            "patience": "5",
+        },
+    ],
+    ids=str,
+)
+def test_every_page_works_on_every_example(query):
+    tour(start(**query))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "x,y\n1,2\n",
+        "x,y\n1,2\n2,2\n3,2\n",
+        "x,y\n1,2\n1,3\n",
+        "row,use,f_0,leaf,res_1\n4,a,1,3,1.5\n2,b,2,1,2.5\n9,a,5,2,7\n",
+        "x,z,y\n1,,5\n,,9\n1,,5\n,,8\n",
+        "c,x,y\na,1,1\n,1,9\na,1,2\n,1,7\n",
+        "day,kind,y\n2024-01-01,a,no\n2024-01-05 12:30,b,no\n,a,yes\n2024-03-01,,yes\n2024-04-01,c,maybe\n",
+        "x,y\n1e-9,1000000000.25\n2e-9,1000000000.5\n1e300,1000000001\n",
+        "x,y\n1,1e-9\n2,3e-9\n3,9e-9\n",
+        "town,x,y\n"
+        + "".join(f"t{row % 3 if row % 2 else row},{row % 7},{row % 11}\n" for row in range(150)),
+    ],
+    ids=lambda content: content[:30],
+)
+def test_every_page_works_on_awkward_tables(content):
+    tour(upload(start(), content.encode()))
+
+
+def test_settings_and_selection_survive_page_switches_and_reloads():
+    app = start(trees="37", rate="0.015")
+    assert (app.select_slider[0].value, app.slider[0].value) == (37, 0.015)
+    app.slider(key="max_depth").set_value(2).run()
+    go_to(app, "trees").number_input(key="tree").set_value(4).run()
+    app.selectbox(key="node").select_index(2).run()
+    assert go_to(app, "walkthrough").number_input(key="round").value == 4
+    again = start(**app.query_params)
+    assert (visit(again).settings, visit(again).view.tree, visit(again).view.node) == (
+        visit(app).settings,
+        4,
+        3,
+    )
+
+
+def test_a_link_overrides_an_examples_own_settings():
+    app = start(example="rents", rate="0.1")
+    for each in (app, start(**app.query_params)):
+        assert (visit(each).settings.n_trees, visit(each).settings.learning_rate) == (3, 0.1)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"trees": "0"},
+        {"rate": "nan"},
+        {"depth": "x"},
+        {"example": "no"},
+        {"node": "-1"},
+        {"seed": "9" * 5000},
+    ],
+)
+def test_a_bad_address_value_is_named_and_the_page_still_shows(query):
+    app = start(**query)
+    assert "Part of this address was ignored" in app.error[0].value and next(iter(query)) in text(
+        app
+    )
+    assert table_with(app, "f_5")["f_5"][4] == 1.5876
+
+
+def test_an_address_for_a_table_that_the_visitor_lacks_shows_no_other():
+    app = start(table="0123abcd")
+    browser.receive(visit(app), None, None)
+    assert "does not have" in text(app.run()) and not app.dataframe
+    assert press(app, "Open the height example instead").dataframe
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"a,b\n", "no rows"),
+        (b"id,y\n1,2\n2,3\n", "no usable feature"),
+        (bytes(range(256)), "not a text file"),
+        (b"a,b\n1,2,3\n", "Line 2"),
+    ],
+)
+def test_a_failed_upload_leaves_the_table_in_use(content, message):
+    app = upload(upload(start(), b"x,y\n1,5\n2,7\n"), content, "bad.csv")
+    assert "“bad.csv” was not opened" in text(app) and message in text(app)
+    assert table_with(app, "f_0")["f_0"].tolist() == [6, 6]
+
+
+def test_a_real_table_gets_real_settings_unless_they_were_chosen():
+    content = (ROOT / "data" / "cars.csv").read_bytes()
+    for query, expected in (({}, (100, 3, 0.2)), ({"trees": "5"}, (5, 3, 0.2))):
+        app = upload(start(**query), content)
+        settings = visit(app).settings
+        assert (settings.n_trees, settings.max_depth, settings.validation) == expected
+        assert set(app.query_params) == {"table", "trees", "depth", "held_out"}
+
+
+def test_the_reading_can_be_corrected_even_after_a_refusal():
+    app = upload(
+        go_to(start(), "data"),
+        workbook(notes=[["just a note"]], flats=[["x", "y"], [1, 5], [2, 7]]),
+        "b.xlsx",
+    )
+    assert app.error
+    app.session_state["reading"] = True
+    app.run().selectbox(key="read_sheet").select("flats")
+    app.session_state["reading"] = True
+    assert "2 rows and 2 columns, read from sheet “flats”" in text(app.run())
+
+
+def test_columns_can_be_added_renamed_and_removed_and_it_all_undone(height):
+    app = go_to(start(), "data")
+    app.text_input(key="added_name").set_value("shoe")
+    press(app, "Add").selectbox(key="old_name").select("height")
+    app.text_input(key="new_name").set_value("tall")
+    press(app, "Rename column").selectbox(key="removed_name").select("age")
+    project = visit(press(app, "Remove column")).project
+    assert (list(project.table), project.target) == (["id", "weight", "tall", "shoe"], "tall")
+    assert "age" in visit(press(app, "Undo")).project.table
+    assert visit(press(app, "Reset")).project.table.equals(height)
+
+
+def test_target_and_features_can_be_chosen():
+    app = go_to(start(), "data")
+    app.selectbox(key="target").select("age").run().multiselect(key="features").set_value(
+        ["id"]
+    ).run()
+    assert table_with(go_to(app, "overview"), "total")["goes left if"][0] == "id < 1"
+    assert "no usable feature" in text(
+        go_to(app, "data").multiselect(key="features").set_value([]).run()
+    )
+
+
+def test_looking_around_never_retrains_and_more_trees_continue(monkeypatch):
+    app, rounds, add_round = start(example="cars"), [], Booster._add_round
+    monkeypatch.setattr(
+        Booster, "_add_round", lambda self, number: (rounds.append(number), add_round(self, number))
+    )
+    for page in set(PAGES) - {"practice"}:
+        go_to(app, page)
+    go_to(app, "trees").number_input(key="tree").set_value(40).run().select_slider[0].set_value(
+        50
+    ).run()
+    assert not rounds
+    app.select_slider[0].set_value(125).run()
+    assert rounds == list(range(101, 126))
+
+
+def test_the_walkthrough_runs_from_the_start_to_the_last_tree():
+    app = go_to(start(), "walkthrough")
+    assert "(1.1 + 1.3 + 1.7 + 1.8) / 4 = <b>1.475</b>" in " ".join(each.value for each in app.html)
+    press(app, "Next").selectbox(key="picked").select("age < 30").run()
+    assert "0.186667 + 0 = <b>0.186667</b>" in " ".join(each.value for each in app.html)
+    for _ in range(4):
+        press(app, "Next")
+    assert table_with(app, "f_5")["f_5"][4] == 1.5876 and app.button(key="next_top").disabled
+
+
+def test_a_batch_is_matched_by_name_and_a_missing_column_is_named():
+    app = upload(go_to(start(), "predict"), b"who;WEIGHT;Age\nAda;65;25\nBo;22;6,5\n")
+    assert table_with(app, "predicted height")["predicted height"].tolist() == [1.5876, 1.3624]
+    assert "lack the column “weight”" in text(upload(app, b"age\n4\n"))
+    assert len(visit(app).project.new_rows) == 2
+
+
+@pytest.mark.filterwarnings("ignore::gbdt_core.InputWarning")
+def test_a_project_file_reopens_with_the_same_predictions():
+    app, project = (
+        go_to(upload(start(), FILE.read_bytes(), FILE.name), "predict"),
+        gbdt.open_project(FILE),
+    )
+    expected = project.train().predict(project.new_rows)
+    np.testing.assert_allclose(
+        table_with(app, "predicted rent")["predicted rent"], expected, atol=0.006
+    )
+
+
+def test_early_stopping_says_where_and_why():
+    assert "had not improved for 5 rounds" in text(start(example="wave", patience="5"))
+
+
+def test_a_hosts_budget_is_enforced_with_advice(monkeypatch):
+    monkeypatch.setenv("GBDT_MAX_WORK", "1000000")
+    app = start(example="cars")
+    assert "Lower Trees to" in text(app)
+    assert not app.select_slider[0].set_value(10).run().error
+
+
+def test_the_overview_keeps_the_previous_curve_and_says_what_moved():
+    app = start().slider(key="learning_rate").set_value(0.3).run()
+    assert "Tree 3 now splits on age < 7" in text(app)
+    curves = json.loads(app.get("plotly_chart")[-1].proto.spec)["data"]
+    assert [curve["name"] for curve in curves] == ["before", "training"]
+
+
+def test_old_models_are_not_kept_by_old_widgets():
+    app = go_to(start(example="wave"), "convergence")
+    for step in range(12):
+        app.slider(key="learning_rate").set_value(0.3 + step / 100).run()
+    gc.collect()
+    data = visit(app).bench.trainer(visit(app).project).data
+    assert sum(type(each) is gbdt.Model and each.data is data for each in gc.get_objects()) <= 2
