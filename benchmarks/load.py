@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from statistics import median
 
@@ -43,9 +44,10 @@ def attend(url: str, everyone: threading.Barrier, content: bytes, losses: list[s
         times = []
         for rate, loss in zip(RATES, losses, strict=True):
             times.append(timed(partial(visitor.slide, "Learning rate", rate)))
-            if f"to {loss}." not in visitor.text:
+            if f" {loss}." not in visitor.text:
                 raise RuntimeError("A visitor got an answer that is not their table's.")
-        everyone.wait(300)
+        with suppress(threading.BrokenBarrierError):  # Whoever failed reports it.
+            everyone.wait(60)  # Stay until the last one is done.
     return times
 
 

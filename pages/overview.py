@@ -54,7 +54,7 @@ with fit_panel:
     thinned = fit_panels.stage_table(
         scene,
         rows,
-        spread_rounds(model.n_trees, 7 if model.n_trees < 7 else 4),
+        spread_rounds(model.n_trees, 7 if len(table) <= len(rows) else 4),
         7 if len(rows) <= 7 else 4,
     )
     widgets.chart(loss_curve(model, 210, visit.bench.previous_losses), "loss_curve")

@@ -123,10 +123,11 @@ def test_every_page_works_on_every_example(query):
         "x,y\n1,2\n",
         "x,y\n1,2\n2,2\n3,2\n",
         "x,y\n1,2\n1,3\n",
-        "row,use,f_0,leaf,res_1\n4,a,1,3,1.5\n2,b,2,1,2.5\n9,a,5,2,7\n",
+        "_index,use,f_0,row,res_1\n4,a,1,3,1.5\n2,b,2,1,2.5\n9,a,5,2,7\n",
         "x,z,y\n1,,5\n,,9\n1,,5\n,,8\n",
         "c,x,y\na,1,1\n,1,9\na,1,2\n,1,7\n",
-        "day,kind,y\n2024-01-01,a,no\n2024-01-05 12:30,b,no\n,a,yes\n2024-03-01,,yes\n2024-04-01,c,maybe\n",
+        "day,kind,y\n2024-01-01,a,no\n2024-01-05 12:30,b,no\n"
+        ",a,yes\n2024-03-01,,yes\n2024-04-01,c,maybe\n",
         "x,y\n1e-9,1000000000.25\n2e-9,1000000000.5\n1e300,1000000001\n",
         "x,y\n1,1e-9\n2,3e-9\n3,9e-9\n",
         "town,x,y\n"

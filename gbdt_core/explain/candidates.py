@@ -87,7 +87,7 @@ class SplitSummary:
         model, shown = self.model, self.candidates
         columns: dict[str, list[object]] = {
             "goes left if": [
-                describe(model, each.rule, with_blanks=False, most_names=2) for each in shown
+                describe(model, each.rule, with_blanks=False, most_names=1) for each in shown
             ],
             "blanks": [blank_side(each.rule) for each in shown],
             "left loss": [each.left_loss for each in shown],

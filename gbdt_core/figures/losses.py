@@ -119,7 +119,7 @@ def confusion_matrix(model: Model, counts: np.ndarray) -> Figure:
     ticks = {"tickvals": places, "ticktext": [plain(name, 14) for name in model.class_names]}
     shades = [
         [0, style.translucent(style.PREDICTION, 0.05)],
-        [1, style.translucent(style.PREDICTION, 0.7)],
+        [1, style.translucent(style.PREDICTION, 0.45)],
     ]
     heatmap = {
         "type": "heatmap",
@@ -132,7 +132,14 @@ def confusion_matrix(model: Model, counts: np.ndarray) -> Figure:
         "ygap": 2,
     }
     actual, predicted = np.nonzero(counts + (len(counts) < 8))
-    labels = {"type": "scatter", "mode": "text", "x": predicted, "y": actual, "hoverinfo": "skip"}
+    labels = {
+        "type": "scatter",
+        "mode": "text",
+        "textfont": {"size": 14, "weight": 700},
+        "x": predicted,
+        "y": actual,
+        "hoverinfo": "skip",
+    }
     edges = [-0.5, len(counts) - 0.5]
     return style.figure(
         [heatmap, labels | {"text": [f"{count:,}" for count in counts[actual, predicted]]}],

@@ -12,6 +12,7 @@ from gbdt_core.explain.rules import blank_side, condition, describe, rule_of, wh
 from gbdt_core.figures import style
 from gbdt_core.figures.style import Figure, Trace, display_width, plain
 from gbdt_core.model import Model
+from gbdt_core.splits import Rule
 
 Places = dict[int, tuple[float, float]]
 
@@ -74,7 +75,9 @@ def tree_graph(
             thickness = 1.5 + 9 * node["n_rows"] / nodes[top]["n_rows"]
             colour = marks.get(number, style.FAINT)
             traces.append(style.line([parent_x, x], [parent_level, level], colour, width=thickness))
-            labels.append(_edge_label(tree, parent, number, (parent_x + x) / 2, level - 0.5))
+            labels.append(
+                _edge_label(model, rule_of(tree, parent), number, (parent_x + x) / 2, level - 0.5)
+            )
         neighbours = [abs(x - other) for other, at in places.values() if at == level and other != x]
         characters = int(min([0.45, *neighbours]) * width / 6.4) - 1
         value = write.short(node["value"]) if show_values else "?"
@@ -111,9 +114,10 @@ def tree_graph(
     )
 
 
-def _edge_label(tree: Tree, parent: Node, child: int, x: float, y: float) -> dict[str, Any]:
-    side = "right" if child % 2 else "left"
-    blanks = ", blank" if blank_side(rule_of(tree, parent)) == side else ""
+def _edge_label(model: Model, rule: Rule, child: int, x: float, y: float) -> dict[str, Any]:
+    blanks = ""
+    if blank_side(rule) == ("right" if child % 2 else "left"):
+        blanks = ", blank" if np.isnan(model.data.values[rule.feature]).any() else ", rare"
     return {
         "x": x,
         "y": y,

@@ -7,7 +7,7 @@ import streamlit as st
 from gbdt_core.errors import InputError
 from gbdt_core.tables.columns import KINDS, Column, Role
 from gbdt_core.tables.roles import Assignment, assign_roles
-from gbdt_core.ui import widgets
+from gbdt_core.ui import grids, widgets
 from gbdt_core.ui.session import callback
 from gbdt_core.ui.state import Visit
 
@@ -95,8 +95,8 @@ def role_table(visit: Visit) -> None:
         hide_index=True,
         disabled=["column", "note"],
         column_config={"role": choice},
-        height=widgets.table_height(len(frame), 12),
-        row_height=widgets.ROW_PIXELS,
+        height=grids.table_height(len(frame), 12),
+        row_height=grids.ROW_PIXELS,
         on_change=callback("roles", apply),
     )
     widgets.note("Double-click a role to change it.")

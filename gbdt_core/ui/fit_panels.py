@@ -13,7 +13,7 @@ from gbdt_core.explain.rows import Stages, all_rows, extent, sample_rows, spread
 from gbdt_core.figures import fits, losses, style
 from gbdt_core.model import Model
 from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS
-from gbdt_core.ui import pickers, widgets
+from gbdt_core.ui import grids, pickers, widgets
 from gbdt_core.ui.scene import Progress, Scene
 
 _RATES = (0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
@@ -28,12 +28,12 @@ def stage_table(
     model = scene.model
     stages = Stages.of(model, rows, rounds, scene.output)
     frame, errors = stages.table(show), stages.errors
-    tints = widgets.row_tints(frame, [""] * len(frame))
+    tints = grids.row_tints(frame, [""] * len(frame))
     tints[:, -len(rounds) :] = style.shades(errors, np.abs(errors).max()).T
     tints[rows == scene.followed, 0] = style.translucent(style.FOLLOWED, 0.35)
     names = frame.columns[-len(rounds) :]
     decimals = dict.fromkeys(names, scene.write.decimals(frame[names].to_numpy()))
-    widgets.table(
+    grids.table(
         frame,
         "stage_table",
         scene.write,
@@ -118,7 +118,7 @@ def quality(scene: Scene) -> None:
     metrics_panel, confusion_panel = widgets.panels()
     with metrics_panel:
         widgets.heading("The model against f_0 alone")
-        widgets.table(
+        grids.table(
             scene.for_model("metrics", (), lambda: fit.metrics(model)), "metrics", scene.write
         )
     if model.class_names:
@@ -151,7 +151,7 @@ def followed_trail(scene: Scene) -> None:
     frame = scene.for_model("trail", (), lambda: trail(scene.model, row, scene.output))
     left, right = widgets.panels()
     with left:
-        widgets.table(
+        grids.table(
             frame,
             "trail",
             scene.write,

@@ -12,7 +12,7 @@ from gbdt_core.explain.questions import ChoiceQuestion, Mark, NumberQuestion, Qu
 from gbdt_core.explain.rounds import meaning_of_y
 from gbdt_core.explain.rules import describe
 from gbdt_core.sharing import report
-from gbdt_core.ui import pickers, sharing, tree_panels, widgets
+from gbdt_core.ui import grids, pickers, sharing, tree_panels, widgets
 from gbdt_core.ui.scene import Scene
 from gbdt_core.ui.session import callback
 from gbdt_core.ui.workbench import Same
@@ -105,9 +105,7 @@ def givens(attempt: Attempt) -> None:
         for name, cells in frame.items()
         if cells.dtype == float
     }
-    widgets.table(
-        frame, "givens", step.write, most_rows=practice_tables.MOST_ROWS, decimals=decimals
-    )
+    grids.table(frame, "givens", step.write, most_rows=practice_tables.MOST_ROWS, decimals=decimals)
     widgets.note(exercise.note)
     if exercise.shows_tree(n_answered):
         tree_panels.plain_tree(

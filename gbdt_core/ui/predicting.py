@@ -11,7 +11,7 @@ from gbdt_core.explain.receipt import Receipt, predictions
 from gbdt_core.figures import receipt as figures
 from gbdt_core.tables.dataset import find_column
 from gbdt_core.tables.reader import read_bytes
-from gbdt_core.ui import editor, pickers, sources, tree_panels, widgets
+from gbdt_core.ui import editor, grids, pickers, sources, tree_panels, widgets
 from gbdt_core.ui.scene import Scene
 from gbdt_core.ui.session import preferences
 from gbdt_core.ui.state import Upload
@@ -88,7 +88,7 @@ def results(scene: Scene, page: range) -> Receipt | None:
     if len(rows) > 1 or model.class_names:
         frame = predictions(model, pd.DataFrame(), values[:, page.start : page.stop])
         frame.index = pd.RangeIndex(page.start + 1, page.stop + 1, name="row")
-        widgets.table(
+        grids.table(
             frame,
             "predictions",
             scene.write,
@@ -108,7 +108,7 @@ def by_tree(scene: Scene, receipt: Receipt) -> None:
     trees = widgets.pager(scene.model.n_trees + 1, 101, "receipt_page", "steps")
     frame = receipt.table(trees)
     decimals = dict.fromkeys(frame.columns, receipt.decimals)
-    widgets.table(
+    grids.table(
         frame,
         "receipt",
         scene.write,

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 
 from gbdt_core.errors import InputError
 from gbdt_core.limits import HOSTED
@@ -18,10 +19,6 @@ from gbdt_core.ui.state import Visit
 _FOLDER = Path(__file__).parent
 _STYLE = f"<style>{(_FOLDER / 'style.css').read_text(encoding='utf-8')}</style>"
 _LOGO = (_FOLDER / "logo.svg").read_text(encoding="utf-8")
-_ICONS = (
-    "dashboard", "table", "footprint", "account_tree", "trending_down", "bar_chart",
-    "receipt_long", "edit_note", "share",
-)  # fmt: skip
 _is_inside_shell = ContextVar("is_inside_shell", default=False)
 
 
@@ -30,11 +27,9 @@ def page_file(name: str) -> Path:
 
 
 def navigation() -> Any:
+    # No icons: Streamlit would fetch the page's one from Google, for the browser tab.
     pages = [
-        st.Page(
-            page_file(name), title=name.title(), icon=f":material/{icon}:", default=name == PAGES[0]
-        )
-        for name, icon in zip(PAGES, _ICONS, strict=True)
+        st.Page(page_file(name), title=name.title(), default=name == PAGES[0]) for name in PAGES
     ]
     return st.navigation(pages, expanded=True)
 
@@ -57,6 +52,8 @@ def run(page: Any) -> None:
     name = page.title.lower()
     if "visit" not in st.session_state:
         visit = Visit(HOSTED.overridden())
+        # By default, an upload of over 1 MB passes through a temporary file.
+        MultiPartParser.spool_max_size = 2 * visit.limits.n_bytes
         visit.look(page=name)
         address.read(visit)
         st.session_state.update(visit=visit, page=PageState())

@@ -15,7 +15,7 @@ from gbdt_core.figures import splits, style, trees
 from gbdt_core.model import Model
 from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS
 from gbdt_core.splits import Rule
-from gbdt_core.ui import browser, widgets
+from gbdt_core.ui import browser, grids, widgets
 from gbdt_core.ui.scene import Scene
 from gbdt_core.ui.session import current_visit
 
@@ -115,10 +115,10 @@ def thumbnails(scene: Scene) -> None:
 def split_table(scene: Scene, on_pick: Callable[[int], object] | None = None) -> None:
     summary = scene.splits
     frame = summary.table
-    tints = widgets.row_tints(frame, (_TINTS.get(verdict, "") for verdict in frame["verdict"]))
+    tints = grids.row_tints(frame, (_TINTS.get(verdict, "") for verdict in frame["verdict"]))
     losses = ["left loss", "right loss", "total"]
     decimals = dict.fromkeys(losses, summary.decimals)
-    widgets.table(
+    grids.table(
         frame,
         "split_table",
         scene.write,
@@ -149,12 +149,12 @@ def split_download(scene: Scene) -> None:
 
 def row_list(scene: Scene, frame: pd.DataFrame, key: str, most_rows: int = 8) -> None:
     """A table of rows, in which a click follows a row. Its last column is tinted by sign."""
-    tints = widgets.row_tints(frame, [""] * len(frame))
+    tints = grids.row_tints(frame, [""] * len(frame))
     if frame.columns[-1].startswith("res_"):
         residuals = frame.iloc[:, -1].to_numpy()
         tints[:, -1] = style.shades(residuals, np.abs(residuals).max(initial=0))
     tints[frame.index == scene.visit.view.row, 0] = style.translucent(style.FOLLOWED, 0.35)
-    widgets.table(
+    grids.table(
         frame,
         key,
         scene.write,

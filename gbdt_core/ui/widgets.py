@@ -11,13 +11,11 @@ import pandas as pd
 import streamlit as st
 from plotly.basedatatypes import BaseFigure
 
-from gbdt_core.explain.notation import Notation, Worked, rounded
-from gbdt_core.figures.style import Figure, display_width
+from gbdt_core.explain.notation import Worked
+from gbdt_core.figures.style import Figure
 from gbdt_core.sharing.downloads import to_csv
-from gbdt_core.ui.session import callback, current_visit, preferences
+from gbdt_core.ui.session import callback, preferences
 
-ROW_PIXELS = 28
-_TEXT_PIXELS = 215
 _JOINER = "\u2060"  # Invisible. Backslashes do not stop bare links or :icons:, but this does.
 
 
@@ -175,74 +173,6 @@ def chart(
         selection_mode="points",
         config={"displayModeBar": False, "showTips": False, **(config or {})},
     )
-
-
-def table_height(n_rows: int, most_rows: int) -> int:
-    return 37 + ROW_PIXELS * max(min(n_rows, most_rows), 1)
-
-
-def _format(cells: np.ndarray, decimals: int) -> str:
-    if decimals >= 0:
-        return f"%{',' * bool((np.abs(cells) >= 1e4).any())}.{decimals}f"
-    return f"%.{max(int(np.log10(max(cells.max(), 1))) + decimals, 2)}e"
-
-
-def table(
-    frame: pd.DataFrame,
-    key: str,
-    write: Notation,
-    *,
-    most_rows: int = 8,
-    tints: np.ndarray | None = None,
-    decimals: Mapping[str, int] | None = None,
-    on_pick: Callable[[int], object] | None = None,
-) -> None:
-    """`tints` has a colour or "" for each cell. `on_pick` gets a clicked row's position."""
-    visit, decimals = current_visit(), decimals or {}
-    key = f"{key}@{id(visit.step.original)}_{hash(visit.project.target)}"  # Measures widths anew.
-    # Headers are always on the left, so cells are too.
-    config: dict[str, Any] = {"_index": {"alignment": "left"}}
-    columns: dict[str, Any] = {}
-    for name, series in frame.items():
-        cells, config[name] = series.to_numpy(), {"alignment": "left"}
-        if cells.dtype == float:
-            count = decimals[name] if name in decimals else write.decimals(cells)
-            config[name] = st.column_config.NumberColumn(
-                format=_format(cells, count), alignment="left"
-            )
-            cells = rounded(cells, count) if count >= 0 else cells
-        elif cells.dtype == object:  # Streamlit's own guess clips rare words or crowds out numbers.
-            needed = 22 + 6 * max(map(display_width, [str(name), *map(str, cells)]))
-            config[name]["width"] = (
-                needed if name == frame.columns[-1] else min(needed, _TEXT_PIXELS)
-            )
-        columns[name] = cells
-    frame = pd.DataFrame(columns, frame.index)
-    shown: Any = frame
-    if tints is not None and tints.any():
-        styles = np.where(tints == "", "", np.char.add("background-color: ", tints.astype(str)))
-        shown = frame.style.apply(lambda _: styles, axis=None)
-
-    def on_select() -> None:
-        for position, _ in st.session_state[key]["selection"]["cells"]:
-            if on_pick and position < len(frame):
-                on_pick(position)
-
-    st.dataframe(
-        shown,
-        key=key,
-        height=table_height(len(frame), most_rows),
-        row_height=ROW_PIXELS,
-        hide_index=frame.index.name is None,
-        column_config=config,
-        placeholder="",
-        on_select=callback(key.partition("@")[0], on_select) if on_pick else "ignore",
-        selection_mode="single-cell",
-    )
-
-
-def row_tints(frame: pd.DataFrame, colours: Iterable[str]) -> np.ndarray:
-    return np.repeat(np.array(list(colours), object).reshape(-1, 1), frame.shape[1], axis=1)
 
 
 def pager(count: int, per_page: int, key: str, noun: str) -> range:

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from gbdt_core.ui.widgets import ROW_PIXELS
+from gbdt_core.ui.grids import ROW_PIXELS
 from scripts import driver
 
 expect.set_options(timeout=30_000)
@@ -62,8 +62,9 @@ def type_cell(page, row, text):
     box = grid.bounding_box()
     page.mouse.click(box["x"] + box["width"] - 40, box["y"] + 36 + ROW_PIXELS * (row - 0.5))
     page.wait_for_timeout(150)
-    page.keyboard.press("Enter")
     field = page.locator("#portal textarea")
+    if not field.count():  # A click opens a cell only if it was already selected.
+        page.keyboard.press("Enter")
     field.fill(text)
     field.press("Enter")
 

@@ -80,6 +80,19 @@ def test_two_visitors_at_once_keep_their_own_tables(server, visitor, tmp_path):
     assert "apples" not in stranger.content() + server.log.read_text()
 
 
+def test_a_large_upload_touches_no_disk_and_is_said_not_to_survive_a_reload(visitor, tmp_path):
+    (file := tmp_path / "large.csv").write_text("x,y\n" + f"{1 / 3},{2 / 3}\n" * 80_000)
+    (scratch := tmp_path / "scratch").mkdir()
+    with driver.serve(driver.streamlit_command(), environment={"TMPDIR": str(scratch)}) as server:
+        page = visitor(server.url)
+        untouched = scratch.stat().st_mtime_ns
+        driver.upload(page, file)
+        expect(main(page)).to_contain_text("after a reload it must be uploaded again")
+        assert scratch.stat().st_mtime_ns == untouched
+        page.reload()
+        expect(main(page)).to_contain_text("Upload it again")
+
+
 def test_files_are_built_on_a_click(server, visitor):
     page = visitor(f"{server.url}/share")
     for label, text in (
@@ -103,7 +116,8 @@ def test_the_documented_nginx_block_serves_the_app_under_a_base_path(visitor, tm
         location = block.replace("http://127.0.0.1:8501", server.url.removesuffix("/gbdt"))
         (tmp_path / "nginx.conf").write_text(
             "daemon off; master_process off; pid pid; events {} "
-            f"http {{ access_log access.log; {folders} server {{ listen 127.0.0.1:{port}; {location} }} }}"
+            f"http {{ access_log access.log; {folders} "
+            f"server {{ listen 127.0.0.1:{port}; {location} }} }}"
         )
         with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
             try:
