@@ -9,6 +9,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 NEW_PERSON = {"id": 5, "age": 25, "weight": 65}
+EVERY_LOSS = [
+    ("cars", "squared_error"),
+    ("cars", "absolute_error"),
+    ("moons", "log_loss"),
+    ("penguins", "log_loss"),
+]
 
 
 @pytest.fixture

@@ -22,17 +22,10 @@ from gbdt_core.explain.rows import Stages, trail
 from gbdt_core.figures import features as feature_figures
 from gbdt_core.figures import fits, losses, receipt, splits, trees
 from tests import reference
-from tests.conftest import train
-
-CASES = [
-    ("cars", "squared_error"),
-    ("cars", "absolute_error"),
-    ("moons", "log_loss"),
-    ("penguins", "log_loss"),
-]
+from tests.conftest import EVERY_LOSS, train
 
 
-@pytest.fixture(scope="module", params=CASES, ids="-".join)
+@pytest.fixture(scope="module", params=EVERY_LOSS, ids="-".join)
 def model(request):
     name, loss = request.param
     return train(gbdt.example_table(name), loss=loss, n_trees=12, max_depth=3, validation=0.2)

@@ -315,3 +315,15 @@ def test_old_models_are_not_kept_by_old_widgets():
     gc.collect()
     data = visit(app).bench.trainer(visit(app).project).data
     assert sum(type(each) is gbdt.Model and each.data is data for each in gc.get_objects()) <= 2
+
+
+def test_the_commands_table_is_there_again_after_a_reload(tmp_path, monkeypatch):
+    (file := tmp_path / "mine.csv").write_text("x,y\n1,5\n2,7\n")
+    monkeypatch.setenv("GBDT_TABLE", str(file))
+    assert table_with(start(**start().query_params), "f_0")["f_0"].tolist() == [6, 6]
+
+
+def test_a_long_name_never_pushes_a_thresholds_digits_out():
+    name = "distance to the nearest station in metres"
+    app = upload(start(), f"{name},y\n1004.25,5\n2000.5,7\n".encode())
+    assert table_with(app, "total")["goes left if"][0] == "distance to the…etres < 1004.25"

@@ -9,17 +9,10 @@ from gbdt_core.explain.exercises import Exercise
 from gbdt_core.explain.questions import ChoiceQuestion, Slip
 from gbdt_core.sharing.report import worksheet
 from tests import reference
-from tests.conftest import train
-
-SOURCES = [
-    ("cars", "squared_error"),
-    ("cars", "absolute_error"),
-    ("moons", "log_loss"),
-    ("penguins", "log_loss"),
-]
+from tests.conftest import EVERY_LOSS, train
 
 
-@pytest.fixture(scope="module", params=SOURCES, ids="-".join)
+@pytest.fixture(scope="module", params=EVERY_LOSS, ids="-".join)
 def model(request):
     name, loss = request.param
     return train(gbdt.example_table(name), loss=loss, learning_rate=0.3, validation=0.2)

@@ -9,7 +9,7 @@ import pandas as pd
 from gbdt_core.engine.categories import MANY_CATEGORIES, RARE_ROWS
 from gbdt_core.errors import counted, listed
 from gbdt_core.explain.notation import HUGE_LOSS, Notation
-from gbdt_core.explain.rules import blank_side, describe, why_leaf
+from gbdt_core.explain.rules import blank_side, describe, describe_briefly, why_leaf
 from gbdt_core.model import Model
 from gbdt_core.splits import FeatureSplits, NodeSplits, Rule
 
@@ -86,9 +86,7 @@ class SplitSummary:
     def table(self) -> pd.DataFrame:
         model, shown = self.model, self.candidates
         columns: dict[str, list[object]] = {
-            "goes left if": [
-                describe(model, each.rule, with_blanks=False, most_names=1) for each in shown
-            ],
+            "goes left if": [describe(model, each.rule, with_blanks=False) for each in shown],
             "blanks": [blank_side(each.rule) for each in shown],
             "left loss": [each.left_loss for each in shown],
             "right loss": [each.right_loss for each in shown],
@@ -98,6 +96,12 @@ class SplitSummary:
         return pd.DataFrame(
             {name: cells for name, cells in columns.items() if name != "blanks" or any(cells)}
         )
+
+    @cached_property
+    def narrow_table(self) -> pd.DataFrame:
+        """For half a screen."""
+        rules = [describe_briefly(self.model, each.rule, 31) for each in self.candidates]
+        return self.table.assign(**{"goes left if": rules})
 
     @cached_property
     def decimals(self) -> int:

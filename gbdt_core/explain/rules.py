@@ -90,11 +90,24 @@ def blank_side(rule: Rule) -> str:
     return "left" if rule.blanks_left else "right"
 
 
-def describe(model: Model, rule: Rule, with_blanks: bool = True, most_names: int = 6) -> str:
-    text = f"{model.features[rule.feature]} {condition(model, rule, most_names=most_names)}"
+def describe(model: Model, rule: Rule, with_blanks: bool = True) -> str:
+    text = f"{model.features[rule.feature]} {condition(model, rule)}"
     if with_blanks and blank_side(rule):
         return f"{text} ({blank_word(model, rule.feature)}: {blank_side(rule)})"
     return text
+
+
+def describe_briefly(model: Model, rule: Rule, characters: int) -> str:
+    """Gives up category names and then the middle of the feature's name, but never a digit."""
+    name = model.features[rule.feature]
+    for most_names in (3, 2, 1):
+        asks = condition(model, rule, most_names=most_names)
+        if len(name) + len(asks) < characters:
+            break
+    room = max(characters - len(asks) - 1, 12)
+    if len(name) > room:
+        name = f"{name[: room - 6]}…{name[-5:]}"
+    return f"{name} {asks}"
 
 
 def branch_taken(model: Model, rule: Rule, value: float, went_left: bool) -> str:

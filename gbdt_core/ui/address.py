@@ -23,6 +23,13 @@ def _start_file(path: str) -> Upload:
     return Upload(Path(path).name, Path(path).read_bytes(), ReadOptions())
 
 
+def _is_start_file(visit: Visit) -> bool:
+    """The command's own table, unchanged, which a reload opens again whatever its size."""
+    path = os.environ.get(START_FILE_VARIABLE)
+    is_unchanged = visit.step.reading is not None and visit.project is visit.step.original
+    return path is not None and visit.upload is _start_file(path) and is_unchanged
+
+
 def read(visit: Visit) -> None:
     """Start a visit from the address. A bad value is named and left out."""
     given, problems = st.query_params.to_dict(), []
@@ -56,7 +63,7 @@ def write(visit: Visit) -> None:
         or not visit.is_plain_example
     ):
         wanted["example"] = example.name
-    if not visit.is_plain_example:
+    if not visit.is_plain_example and not _is_start_file(visit):
         wanted[TABLE_KEY] = visit.table_id
     implied = (example or DEFAULT_EXAMPLE).settings
     for name, spec in SPECS.items():

@@ -31,7 +31,7 @@ def link_box(visit: Visit, view: View) -> None:
     if link is None:
         st.info(
             f"This table does not fit in a link of {links.MAX_LINK_CHARACTERS:,} characters. "
-            "Send the project file instead: whoever uploads it gets the same view.",
+            "Send the project file instead: whoever uploads it gets the same model.",
             icon=":material/link_off:",
         )
         project_download(visit, view, "project_instead")

@@ -139,6 +139,9 @@ def reading_options(visit: Visit) -> None:
 def table_notices(visit: Visit) -> None:
     """Everything that the visitor should know about how the table is being used."""
     table, texts = visit.project.table, list(visit.step.notices)
+    target, original = visit.project.target, visit.step.original
+    if visit.step.reading and target == original.target != original.table.columns[-1]:
+        texts.append(f"The last column cannot be predicted, so the target is {quoted(target)}.")
     try:
         texts += visit.bench.trainer(visit.project).data.notices
     finally:

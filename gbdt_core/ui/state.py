@@ -49,13 +49,9 @@ class Visit:
         project = Project.of_example(DEFAULT_EXAMPLE)
         self.step = Step(project, project)
         self.history: list[Step] = []
-        self.chosen: dict[
-            str, Any
-        ] = {}  # Settings from the visitor or a link. They outlast uploads.
+        self.chosen: dict[str, Any] = {}  # Settings from the visitor or a link.
         self.view = View()
-        self.upload: Upload | None = (
-            None  # The latest file, readable or not, to correct its reading.
-        )
+        self.upload: Upload | None = None  # Readable or not, so that its reading can be corrected.
         self.problem = ""  # Why the last action was refused.
         self.awaited = ""  # The address names a table that the browser has yet to hand over.
         self.missing = ""  # Why that table cannot be shown.
@@ -78,11 +74,11 @@ class Visit:
         is_as_opened = self.project is self.step.original
         return example is not None and is_as_opened and self.project.settings is example.settings
 
-    def attempt(self, action: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
+    def attempt(self, action: Callable[..., object], *arguments: Any) -> None:
         """Run a widget's action. A refusal is shown, and changes nothing."""
         self.problem, self.n_changes = "", self.n_changes + 1
         try:
-            action(*arguments, **keywords)
+            action(*arguments)
         except InputError as error:
             self.problem = str(error)
 
@@ -118,17 +114,10 @@ class Visit:
         )
         project = Project(upload.name, table, guess_target(self.bench.columns(table)), settings)
         self._drop_unsuited_loss(project)  # This also refuses a table with no usable feature.
-        notices = reading.notices
-        if project.target != table.columns[-1]:
-            notices += (
-                f"The last column cannot be predicted, so the target is “{project.target}”.",
-            )
-        self._open(project, reading, notices)
+        self._open(project, reading)
 
-    def _open(
-        self, project: Project, reading: Reading | None = None, notices: tuple[str, ...] = ()
-    ) -> None:
-        self._push(Step(project, project, reading, notices))
+    def _open(self, project: Project, reading: Reading | None = None) -> None:
+        self._push(Step(project, project, reading, reading.notices if reading else ()))
         self.view, self.missing = View(page=self.view.page), ""
         self.bench.forget_model()
 

@@ -114,7 +114,7 @@ def thumbnails(scene: Scene) -> None:
 
 def split_table(scene: Scene, on_pick: Callable[[int], object] | None = None) -> None:
     summary = scene.splits
-    frame = summary.table
+    frame = summary.narrow_table
     tints = grids.row_tints(frame, (_TINTS.get(verdict, "") for verdict in frame["verdict"]))
     losses = ["left loss", "right loss", "total"]
     decimals = dict.fromkeys(losses, summary.decimals)
