@@ -213,7 +213,7 @@ def test_a_real_table_gets_real_settings_unless_they_were_chosen():
 def test_the_reading_can_be_corrected_even_after_a_refusal():
     app = upload(
         go_to(start(), "data"),
-        workbook(notes=[["just a note"]], flats=[["x", "y"], [1, 5], [2, 7]]),
+        workbook(notes=[["id", "y"], [1, 2]], flats=[["x", "y"], [1, 5], [2, 7]]),
         "b.xlsx",
     )
     assert app.error

@@ -384,3 +384,8 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(form):
         except gbdt.InputError:
             n_refused += 1
     assert n_refused > 20
+
+
+def test_a_cover_sheet_is_passed_over():
+    table, notices = read(workbook(cover=[["Exported today"]], flats=[["x", "y"], [1, 2]]))
+    assert list(table) == ["x", "y"] and "Sheet “flats” was read" in notices

@@ -50,7 +50,12 @@ def read_workbook(
             for name in sheets
             if options.sheet in (None, name)
         )
-        sheet = next((each for each in wanted if each.start is not None), None)
+        sheet = None
+        for each in wanted:
+            if each.height > 1 and each.width > 1:  # Smaller ones are usually cover notes.
+                sheet = each
+                break
+            sheet = sheet or (each if each.start else None)
     except _DAMAGED:
         raise InputError(
             "The file is damaged, or is an archive and not an xlsx workbook."
