@@ -7,9 +7,9 @@ visit = shell.enter()
 followed = widgets.slot()
 
 widgets.heading("A link")
-with widgets.toolbar():
+selection = widgets.toolbar()
+with selection:
     view = sharing.page_picker(visit)
-    selection = widgets.toolbar()
 with widgets.slot():
     sharing.link_box(visit, view)
 

@@ -55,8 +55,12 @@ def table_with(app, column):
     return next(each.value for each in app.dataframe if column in each.value)
 
 
+def labelled(widgets, label):
+    return next(each for each in widgets if each.label == label)
+
+
 def press(app, label):
-    return next(each for each in app.button if each.label == label).click().run()
+    return labelled(app.button, label).click().run()
 
 
 def tour(app):
@@ -65,7 +69,7 @@ def tour(app):
     for page in PAGES:
         assert not go_to(app, page).error, page
         if page == "convergence":
-            picker = next(each for each in app.segmented_control if each.label == "View")
+            picker = labelled(app.segmented_control, "View")
             for view in picker.options:
                 assert not app.segmented_control(key=picker.key).set_value(view).run().exception, (
                     view
@@ -144,7 +148,7 @@ def test_settings_and_selection_survive_page_switches_and_reloads():
     assert (app.select_slider[0].value, app.slider[0].value) == (37, 0.015)
     app.slider(key="max_depth").set_value(2).run()
     go_to(app, "trees").number_input(key="tree").set_value(4).run()
-    app.selectbox(key="node").select_index(2).run()
+    labelled(app.selectbox, "Node").select_index(2).run()
     assert go_to(app, "walkthrough").number_input(key="round").value == 4
     again = start(**app.query_params)
     assert (visit(again).settings, visit(again).view.tree, visit(again).view.node) == (
@@ -218,7 +222,7 @@ def test_the_reading_can_be_corrected_even_after_a_refusal():
     )
     assert app.error
     app.session_state["reading"] = True
-    app.run().selectbox(key="read_sheet").select("flats")
+    labelled(app.run().selectbox, "Sheet").select("flats")
     app.session_state["reading"] = True
     assert "2 rows and 2 columns, read from sheet “flats”" in text(app.run())
 
@@ -237,13 +241,9 @@ def test_columns_can_be_added_renamed_and_removed_and_it_all_undone(height):
 
 def test_target_and_features_can_be_chosen():
     app = go_to(start(), "data")
-    app.selectbox(key="target").select("age").run().multiselect(key="features").set_value(
-        ["id"]
-    ).run()
+    labelled(app.selectbox, "Target").select("age").run().multiselect[0].set_value(["id"]).run()
     assert table_with(go_to(app, "overview"), "total")["goes left if"][0] == "id < 1"
-    assert "no usable feature" in text(
-        go_to(app, "data").multiselect(key="features").set_value([]).run()
-    )
+    assert "no usable feature" in text(go_to(app, "data").multiselect[0].set_value([]).run())
 
 
 def test_looking_around_never_retrains_and_more_trees_continue(monkeypatch):
@@ -264,7 +264,7 @@ def test_looking_around_never_retrains_and_more_trees_continue(monkeypatch):
 def test_the_walkthrough_runs_from_the_start_to_the_last_tree():
     app = go_to(start(), "walkthrough")
     assert "(1.1 + 1.3 + 1.7 + 1.8) / 4 = <b>1.475</b>" in " ".join(each.value for each in app.html)
-    press(app, "Next").selectbox(key="picked").select("age < 30").run()
+    labelled(press(app, "Next").selectbox, "Candidate").select("age < 30").run()
     assert "0.186667 + 0 = <b>0.186667</b>" in " ".join(each.value for each in app.html)
     for _ in range(4):
         press(app, "Next")

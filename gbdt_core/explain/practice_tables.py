@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gbdt_core.engine.sampling import draw
+from gbdt_core.errors import listed
 from gbdt_core.explain.features import most_important
 from gbdt_core.limits import LOCAL
 from gbdt_core.model import Model
@@ -36,8 +37,8 @@ def from_model(model: Model, seed: int, n_rounds: int) -> tuple[Model, str]:
         notes.append("1 row per leaf")
         settings = replace(settings, min_samples_leaf=1)
     if model.has_held_out or settings.subsample < 1:
-        notes.append("every one of its rows in every round")
-    note = f"This exercise uses {', '.join(notes)}." if notes else ""
+        notes.append("no held-out or undrawn rows")
+    note = f"This exercise uses {listed(notes)}." if notes else ""
     return _train(table.reset_index(drop=True), roles, settings, n_rounds), note
 
 

@@ -61,7 +61,7 @@ def _animate(stages: Stages, layers: Sequence[Layer], height: int, **layout: Any
     scrubber = {
         "active": len(frames) - 1,
         "currentvalue": {"prefix": "round ", "xanchor": "right"},
-        "pad": {"t": 56, "b": 4},
+        "pad": {"t": 72, "b": 4},
         "bgcolor": style.FAINT,
         "bordercolor": style.TRAINING,
         "activebgcolor": style.CHOSEN,
@@ -77,7 +77,7 @@ def _animate(stages: Stages, layers: Sequence[Layer], height: int, **layout: Any
         "showactive": False,
         "x": 0,
         "xanchor": "left",
-        "pad": {"t": 46},
+        "pad": {"t": 62},
         "bgcolor": style.CARD,
         "font": {"color": style.INK},
         "buttons": buttons,

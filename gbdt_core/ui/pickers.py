@@ -69,7 +69,6 @@ def row_picker(scene: Scene) -> None:
         lambda number: scene.follow(min(number or 0, last)),
         "followed_row",
         min_value=1,
-        value=None,
         placeholder="none",
         width=140,
         help="Marks one row on every page. Clicking a row in a table or plot does the same.",

@@ -18,6 +18,7 @@ from gbdt_core.ui.session import callback, current_visit
 from gbdt_core.ui.state import Upload, Visit
 from gbdt_core.ui.workbench import Same
 
+_AUTOMATIC = "*"  # No sheet can have this name.
 _ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -116,7 +117,7 @@ def reading_options(visit: Visit) -> None:
         choices = {"sheet": ("Sheet", {name: name for name in sheets})} | choices
 
     def reread(name: str, value: Any) -> None:
-        options = replace(upload.options, **{name: value})
+        options = replace(upload.options, **{name: None if value == _AUTOMATIC else value})
         _name_the_file(visit.open_file, replace(upload, options=options))
 
     with box:
@@ -125,13 +126,13 @@ def reading_options(visit: Visit) -> None:
                 widgets.control(
                     st.selectbox,
                     label,
-                    getattr(upload.options, name),
+                    _AUTOMATIC
+                    if getattr(upload.options, name) is None
+                    else getattr(upload.options, name),
                     partial(reread, name),
                     f"read_{name}",
-                    options=list(names),
-                    format_func=names.get,
-                    index=None,
-                    placeholder="automatic",
+                    options=[_AUTOMATIC, *names],
+                    format_func={_AUTOMATIC: "automatic", **names}.get,
                 )
         widgets.note("A change reads the file again. Undo brings back any edits.")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from gbdt_core.errors import InputError
+from gbdt_core.errors import InputError, quoted
 from gbdt_core.limits import Limits
 from gbdt_core.settings import Settings
 from gbdt_core.sharing.project import Project, View
@@ -133,13 +133,20 @@ class Visit:
     def change(self, **changes: Any) -> None:
         self._push(replace(self.step, project=replace(self.project, **changes)))
 
+    def _check_column(self, name: str) -> None:
+        """A click can arrive just after the table that it was meant for was replaced."""
+        if name not in self.project.table.columns:
+            raise InputError(f"The table no longer has a column {quoted(name)}.")
+
     def set_target(self, target: str) -> None:
+        self._check_column(target)
         self.change(target=target, roles=self._roles_without(target))
         self._forget_loss()
         self.look(output=0)
 
     def set_roles(self, roles: dict[str, Role]) -> None:
         for name, role in roles.items():
+            self._check_column(name)
             if role is Role.TARGET:
                 self.set_target(name)
                 return
@@ -157,6 +164,7 @@ class Visit:
         self.set_table(edits.add_column(self.project.table, name), [])
 
     def rename_column(self, old: str, new: str) -> None:
+        self._check_column(old)
         project = self.project
         table = edits.rename_column(project.table, old, new)
         renamed = dict(zip(project.table.columns, table.columns, strict=True))
@@ -167,6 +175,7 @@ class Visit:
         self.set_table(table, [], target=renamed[project.target], roles=roles, new_rows=new_rows)
 
     def remove_column(self, name: str) -> None:
+        self._check_column(name)
         table = edits.remove_column(self.project.table, name)
         target = self.project.target
         if name == target:

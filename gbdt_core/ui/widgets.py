@@ -73,7 +73,7 @@ def tabs(labels: list[str], key: str) -> Any:
     if key not in st.session_state:
         st.session_state[key] = remembered.get(key, labels[0])
     remembered[key] = st.session_state[key]
-    return st.tabs(labels, key=key, on_change="rerun")
+    return st.tabs(labels, default=remembered[key], key=key, on_change="rerun")
 
 
 def toolbar() -> Any:
@@ -93,15 +93,25 @@ def control(
 
     A widget forgets its value when its bounds change, so put them in the key, after an @.
     """
+    name = key.partition("@")[0]
+    if widget in (st.selectbox, st.multiselect):
+        # Otherwise a late answer to the old options would be read against the new ones.
+        key = f"{name}@{hash(tuple(options['options']))}"
     if key not in st.session_state or st.session_state[key] != current:
         st.session_state[key] = current
-    name = key.partition("@")[0]
-    widget(
-        label,
-        key=key,
-        on_change=callback(name, lambda: on_change(st.session_state[key])),
-        **options,
-    )
+
+    def report() -> None:
+        if key in st.session_state:
+            on_change(st.session_state[key])
+
+    # A browser that draws the widget late misses the value set above, and takes the default.
+    if widget in (st.selectbox, st.radio):
+        options["index"] = list(options["options"]).index(current)
+    elif widget in (st.slider, st.select_slider, st.number_input, st.toggle):
+        options["value"] = current
+    else:
+        options["default"] = current
+    widget(label, key=key, on_change=callback(name, report), **options)
 
 
 def preference(

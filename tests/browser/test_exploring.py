@@ -172,3 +172,18 @@ def test_a_phone_gets_a_tree_that_fits(server, visitor):
     click_point(page, "tree_graph", 3)
     expect(main(page)).to_contain_text("Back up: this is the part under node")
     assert main(page).evaluate("main => main.scrollWidth") <= 390
+
+
+def test_widgets_that_load_late_show_the_right_values(server, visitor):
+    page, held = visitor("about:blank", width=1024, is_app=False), []
+    page.route(re.compile(r"/(Selectbox|Slider)[^/]*\.js"), lambda route: held.append(route))
+    page.goto(f"{server.url}/?rate=0.3")
+    expect(main(page)).to_contain_text("Split losses")
+    page.wait_for_timeout(1500)  # The page reruns meanwhile, to report its width.
+    assert held
+    for route in held:
+        route.continue_()
+    expect(page.get_by_test_id("stSlider").nth(1)).to_contain_text("0.3")
+    driver.slider(page, "Trees").press("ArrowLeft")
+    expect(main(page)).to_contain_text("1 tree removed")
+    expect(page.get_by_test_id("stSidebar")).to_contain_text("predicting “height”")
