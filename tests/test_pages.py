@@ -327,3 +327,17 @@ def test_a_long_name_never_pushes_a_thresholds_digits_out():
     name = "distance to the nearest station in metres"
     app = upload(start(), f"{name},y\n1004.25,5\n2000.5,7\n".encode())
     assert table_with(app, "total")["goes left if"][0] == "distance to the…etres < 1004.25"
+
+
+def test_pagers_stay_in_range_when_there_are_fewer_trees():
+    app = go_to(start(trees="300", tree="250"), "predict")
+    app.number_input(key="receipt_page").set_value(3).run().select_slider[0].set_value(125).run()
+    assert table_with(app, "path").index[0] == "tree 101"
+    assert "Trees 121 to 125 of 125" in text(go_to(app, "trees"))
+    assert "Trees 11 to 20 of 20" in text(app.select_slider[0].set_value(20).run())
+
+
+def test_a_table_can_be_pasted_whole():
+    app = go_to(start(), "data")
+    app.text_area(key="pasted").set_value("x\ty\n1,5\t5\n2\t7\n")
+    assert visit(press(app, "Use this table")).project.table["x"].tolist() == [1.5, 2]

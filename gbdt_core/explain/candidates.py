@@ -107,7 +107,7 @@ class SplitSummary:
     def decimals(self) -> int:
         """Enough to show that the winner's total is below the runner-up's. Negative if huge."""
         totals = self.table["total"].to_numpy()
-        decimals = Notation(noise=100 * Notation.of(self.model).noise ** 2).decimals(totals)
+        decimals = Notation(noise=Notation.of(self.model).loss_noise).decimals(totals)
         if totals.max() >= HUGE_LOSS:
             decimals = 5 - int(np.log10(totals.max()))
         losers = [each.total_loss for each in self.candidates if not each.verdict]

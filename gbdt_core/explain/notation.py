@@ -79,6 +79,11 @@ class Notation:
             min(max(decimals, 0), 12), max(2e-15 * float(np.abs(targets).max()), 1e-13 * spread)
         )
 
+    @property
+    def loss_noise(self) -> float:
+        """Split losses are sums of squares, and so is their rounding error."""
+        return 100 * self.noise**2
+
     def short(self, value: float, extra_digits: int = 0) -> str:
         return number(0.0 if abs(value) < self.noise else value, extra_digits, self.least_decimals)
 
@@ -88,7 +93,7 @@ class Notation:
     def loss(self, value: float, extra_digits: int = 0) -> str:
         if value >= HUGE_LOSS:
             return f"{value:.{5 + extra_digits}e}"
-        return number(0.0 if abs(value) < 100 * self.noise**2 else value, extra_digits)
+        return number(0.0 if abs(value) < self.loss_noise else value, extra_digits)
 
     def term(self, value: float) -> str:
         return bracketed(self.long(value))

@@ -16,24 +16,16 @@ def column_buttons(visit: Visit) -> None:
     names, state = list(visit.project.table.columns), st.session_state
     with st.popover("Add column", icon=":material/add:"), st.form("add", True, border=False):
         st.text_input("Name of the new column", key="added_name")
-        st.form_submit_button(
-            "Add", on_click=lambda: visit.attempt(visit.add_column, state["added_name"])
-        )
+        widgets.submit("Add", lambda: visit.add_column(state["added_name"]))
     with st.popover("Rename", icon=":material/edit:"), st.form("rename", True, border=False):
         st.selectbox("Column to rename", names, key="old_name")
         st.text_input("New name", key="new_name")
-        st.form_submit_button(
-            "Rename column",
-            on_click=lambda: visit.attempt(
-                visit.rename_column, state["old_name"], state["new_name"]
-            ),
+        widgets.submit(
+            "Rename column", lambda: visit.rename_column(state["old_name"], state["new_name"])
         )
     with st.popover("Remove", icon=":material/delete:"), st.form("remove", border=False):
         st.selectbox("Column to remove", names, key="removed_name")
-        st.form_submit_button(
-            "Remove column",
-            on_click=lambda: visit.attempt(visit.remove_column, state["removed_name"]),
-        )
+        widgets.submit("Remove column", lambda: visit.remove_column(state["removed_name"]))
 
 
 def target_picker(visit: Visit, is_compact: bool = False) -> None:
@@ -80,7 +72,7 @@ def role_table(visit: Visit) -> None:
             "note": [_describe(column, roles[column.name]) for column in columns],
         }
     )
-    # A new key for each project, so that old edits are never applied to newer roles.
+    # A new key after each change, so that old edits are never applied to newer roles.
     key = f"roles_{visit.n_changes}"
 
     def apply() -> None:

@@ -14,7 +14,6 @@ from gbdt_core.explain.rules import describe
 from gbdt_core.sharing import report
 from gbdt_core.ui import grids, pickers, sharing, tree_panels, widgets
 from gbdt_core.ui.scene import Scene
-from gbdt_core.ui.session import callback
 from gbdt_core.ui.workbench import Same
 
 _SOURCES = {"table": "This table", "random": "A random table"}
@@ -157,9 +156,7 @@ def _answer_form(attempt: Attempt, current: Question, key: str) -> None:
             widgets.note(current.rounding)
         elif isinstance(current, ChoiceQuestion):
             st.selectbox("Best split", current.options, index=None, key=keys[0])
-        st.form_submit_button(
-            "Check", type="primary", on_click=callback("check", partial(attempt.check, keys))
-        )
+        widgets.submit("Check", partial(attempt.check, keys), type="primary")
 
 
 def other_split(scene: Scene) -> None:

@@ -77,14 +77,14 @@ def example_picker(visit: Visit) -> None:
 def paste_box(visit: Visit) -> None:
     def take() -> None:
         upload = Upload("pasted table", st.session_state["pasted"].encode(), ReadOptions())
-        visit.attempt(_name_the_file, visit.open_file, upload)
+        _name_the_file(visit.open_file, upload)
 
     with (
         st.popover("Paste a table", icon=":material/content_paste:"),
         st.form("paste", border=False),
     ):
         st.text_area("Cells from a spreadsheet, with their header", key="pasted", height=160)
-        st.form_submit_button("Use this table", on_click=take)
+        widgets.submit("Use this table", take)
 
 
 def reading_options(visit: Visit) -> None:
@@ -123,12 +123,11 @@ def reading_options(visit: Visit) -> None:
     with box:
         with st.grid(5, min_column_width=140):
             for name, (label, names) in choices.items():
+                given = getattr(upload.options, name)
                 widgets.control(
                     st.selectbox,
                     label,
-                    _AUTOMATIC
-                    if getattr(upload.options, name) is None
-                    else getattr(upload.options, name),
+                    _AUTOMATIC if given is None else given,
                     partial(reread, name),
                     f"read_{name}",
                     options=[_AUTOMATIC, *names],

@@ -74,11 +74,11 @@ class Visit:
         is_as_opened = self.project is self.step.original
         return example is not None and is_as_opened and self.project.settings is example.settings
 
-    def attempt(self, action: Callable[..., object], *arguments: Any) -> None:
+    def attempt(self, action: Callable[[], object]) -> None:
         """Run a widget's action. A refusal is shown, and changes nothing."""
         self.problem, self.n_changes = "", self.n_changes + 1
         try:
-            action(*arguments)
+            action()
         except InputError as error:
             self.problem = str(error)
 

@@ -107,7 +107,7 @@ def thumbnails(scene: Scene) -> None:
                 "",
                 page + 1,
                 lambda chosen: scene.select_tree((chosen - 1) * per_page + 1),
-                f"tree_page@{n_trees}_{per_page}",
+                "tree_page",
             )
             widgets.note(f"Trees {numbers[0]} to {numbers[-1]} of {n_trees:,}.")
 

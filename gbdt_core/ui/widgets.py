@@ -89,11 +89,8 @@ def control(
     /,
     **options: Any,
 ) -> None:
-    """A widget that shows `current`. The visit holds the truth, so page switches lose nothing.
-
-    A widget forgets its value when its bounds change, so put them in the key, after an @.
-    """
-    name = key.partition("@")[0]
+    """A widget that shows `current`. The visit holds the truth, so page switches lose nothing."""
+    name = key
     if widget in (st.selectbox, st.multiselect):
         # Otherwise a late answer to the old options would be read against the new ones.
         key = f"{name}@{hash(tuple(options['options']))}"
@@ -130,8 +127,7 @@ def preference(
         value = value if fits else default
     elif "max_value" in options:
         value = min(value, options["max_value"])
-    widget_key = f"{key}@{options['max_value']}" if "max_value" in options else key
-    control(widget, label, value, partial(remembered.__setitem__, key), widget_key, **options)
+    control(widget, label, value, partial(remembered.__setitem__, key), key, **options)
     return value
 
 
@@ -139,6 +135,10 @@ def button(label: str, action: Callable[..., object], *arguments: Any, **options
     st.button(
         label, on_click=callback(options.get("key", label), partial(action, *arguments)), **options
     )
+
+
+def submit(label: str, action: Callable[[], object], **options: Any) -> None:
+    st.form_submit_button(label, on_click=callback(label, action), **options)
 
 
 def download(label: str, make: Callable[[], bytes], file_name: str, **options: Any) -> None:

@@ -76,10 +76,11 @@ class Workbench:
         if old is not None and self._trained_with == (Same(trainer), settings):
             return old
         model = trainer.fit(settings, on_round)
-        is_comparable = old is not None and old.target == model.target
-        self.what_moved = what_moved(old, model) if old and is_comparable else ""
-        has_same_loss = is_comparable and old and old.loss.name == model.loss.name
-        self.previous_losses = old.losses if old and has_same_loss else None
+        self.what_moved, self.previous_losses = "", None
+        if old is not None and old.target == model.target:
+            self.what_moved = what_moved(old, model)
+            if old.loss.name == model.loss.name:
+                self.previous_losses = old.losses
         if old is None or old.booster is not model.booster:
             self.run_memo = Memo()
         self.model_memo = Memo()
