@@ -95,6 +95,11 @@ class Model:
         """The round with the least held-out loss, or training loss if nothing is held out."""
         return int(np.argmin(self.losses["held_out" if self.has_held_out else "training"]))
 
+    @property
+    def n_trees_used(self) -> int:
+        """The rounds that predict: with early stopping, those up to the best."""
+        return self.n_trees if self.settings.patience is None else self.best_round
+
     @cached_property
     def forest(self) -> Forest:
         return pack(self.booster.trees[: self.n_trees * self.loss.n_outputs])
@@ -115,8 +120,8 @@ class Model:
         return f"{self.target} = {name}" if name and is_bare else name
 
     def score(self, values: np.ndarray) -> np.ndarray:
-        """f_n of encoded rows, (outputs, rows)."""
-        return self.staged_scores(values, [self.n_trees])[0]
+        """The final f of encoded rows, (outputs, rows)."""
+        return self.staged_scores(values, [self.n_trees_used])[0]
 
     def staged_scores(self, values: np.ndarray, rounds: Sequence[int]) -> np.ndarray:
         """f of encoded rows after each of the rising `rounds`, (rounds, outputs, rows)."""
@@ -154,9 +159,9 @@ class Model:
         return rows[self.tree(tree, output).passes_through(node, self.data.values)[rows]]
 
     def leaves_of(self, values: np.ndarray, output: int) -> np.ndarray:
-        """The leaf that one encoded row reaches in each of an output's trees."""
+        """The leaf that one encoded row reaches in each of an output's trees that are used."""
         indexes = leaves_by_tree(self.forest, np.array(values[:, None], order="C"))[:, 0]
-        return self.forest.nodes[indexes[output :: self.loss.n_outputs]]
+        return self.forest.nodes[indexes[output :: self.loss.n_outputs][: self.n_trees_used]]
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
         if isinstance(self.loss, LogLoss) and self.classes is not None:

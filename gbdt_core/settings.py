@@ -7,6 +7,7 @@ from typing import Any
 from gbdt_core.errors import InputError, listed, quoted
 
 MAX_CLASSES = 20
+REAL_TABLE_ROWS = 50  # From here on, a table is for predicting, not for working by hand.
 
 
 @dataclass(frozen=True)
@@ -104,10 +105,17 @@ class Settings:
         "Decides which rows are held out and drawn. The same seed gives the same model.",
         low=0, high=2**32 - 1, whole=True,
     )  # fmt: skip
-    threshold: str = _setting(
-        "observed", "threshold", "Thresholds",
-        "Split at a value in the table, or halfway to the next lower one as scikit-learn does.",
+    threshold: str | None = _setting(
+        None, "threshold", "Thresholds",
+        "Split at a value in the table, or halfway to the next lower one as scikit-learn does. "
+        "Unless you choose, tables of 50 rows or more get midpoints.",
         choices=("observed", "midpoint"),
+    )  # fmt: skip
+    max_step: float | None = _setting(
+        None, "max_step", "Leaf cap",
+        "No leaf value goes beyond ± this, and 0 means no cap. Without one, a log-loss leaf of "
+        "nearly certain rows can overshoot wildly.",
+        low=0, high=10**9,
     )  # fmt: skip
 
     def __post_init__(self) -> None:

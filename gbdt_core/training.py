@@ -10,7 +10,7 @@ from gbdt_core.engine.losses import make_loss
 from gbdt_core.errors import InputError, listed, quoted, warn
 from gbdt_core.limits import LOCAL, Limits
 from gbdt_core.model import Model
-from gbdt_core.settings import Settings
+from gbdt_core.settings import REAL_TABLE_ROWS, Settings
 from gbdt_core.tables.columns import KINDS, Role
 from gbdt_core.tables.dataset import Dataset, find_column, read_columns
 
@@ -24,11 +24,19 @@ class Trainer:
         self.data, self._limits = data, limits
         self._runs: dict[Settings, Booster] = {}
 
+    def complete(self, settings: Settings) -> Settings:
+        """With what this table gets in place of each setting that was left open."""
+        loss = settings.loss or self.data.usual_loss
+        is_real = len(self.data.rows) >= REAL_TABLE_ROWS
+        threshold = settings.threshold or ("midpoint" if is_real else "observed")
+        cap = make_loss(loss).usual_max_step if settings.max_step is None else settings.max_step
+        return replace(settings, loss=loss, threshold=threshold, max_step=cap)
+
     def fit(self, settings: Settings, on_round: Callable[[int], None] | None = None) -> Model:
-        loss_name = settings.loss or self.data.usual_loss
-        settings = replace(settings, loss=loss_name)
-        target = self.data.target(loss_name)
-        loss = make_loss(loss_name, len(target.class_names))
+        settings = self.complete(settings)
+        assert settings.loss
+        target = self.data.target(settings.loss)
+        loss = make_loss(settings.loss, len(target.class_names))
         self._limits.check_work(
             settings, len(target.values), len(self.data.features), loss.n_outputs
         )
@@ -61,7 +69,8 @@ def train(
     subsample: float = Settings.subsample,
     validation: float = Settings.validation,
     patience: int | None = Settings.patience,
-    threshold: str = Settings.threshold,
+    threshold: str | None = Settings.threshold,
+    max_step: float | None = Settings.max_step,
     seed: int = Settings.seed,
 ) -> Model:
     """Train on a DataFrame, which is left as it is. docs/python.md describes the arguments."""
@@ -76,6 +85,7 @@ def train(
         subsample=subsample,
         seed=seed,
         threshold=threshold,
+        max_step=max_step,
     )
     if not isinstance(table, pd.DataFrame):
         raise InputError("The table must be a pandas DataFrame. read_table makes one from a file.")

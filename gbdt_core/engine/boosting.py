@@ -77,7 +77,8 @@ class Booster:
     def make_grower(self, max_depth: int) -> Grower:
         rounding = self.loss.rounding(self.targets, self.start)
         min_rows, midpoint = self._settings.min_samples_leaf, self._settings.threshold == "midpoint"
-        rules = Rules(max_depth, min_rows, midpoint, rounding, rounding.max())
+        max_step = self._settings.max_step or 0.0
+        rules = Rules(max_depth, min_rows, midpoint, max_step, rounding, rounding.max())
         return Grower(self.columns, self.loss, rules, self.fewest_rows_to_name)
 
     def _add_round(self, number: int) -> None:

@@ -10,6 +10,7 @@ from gbdt_core.engine.columns import Columns
 from gbdt_core.engine.compiling import inlined_kernel, kernel
 from gbdt_core.engine.dividing import divide
 from gbdt_core.engine.histograms import Grid, fill_histogram, make_grid, subtract_histogram
+from gbdt_core.engine.leaves import cap_leaves
 from gbdt_core.engine.losses import Loss, Slopes
 from gbdt_core.engine.scanning import NO_CUT, Rows
 from gbdt_core.engine.splitting import find_split, node_totals
@@ -54,6 +55,8 @@ class Grower:
             )
         nodes = work.nodes[:n_nodes]
         self._loss.set_leaf_values(nodes, work.rows[: len(sample)], slopes.leaf_inputs[output])
+        if self._rules.max_step:
+            cap_leaves(nodes, self._rules.max_step)
         return Tree(nodes.view(_RAW_NODE).copy().view(NODE), work.codes[:n_codes].copy())
 
     def _fill_in_two_threads(self, top: int, residuals: np.ndarray) -> None:

@@ -41,6 +41,13 @@ def set_medians(nodes: np.ndarray, ordered_errors: np.ndarray) -> None:
     _average_upwards(nodes)
 
 
+@kernel
+def cap_leaves(nodes: np.ndarray, max_step: float) -> None:
+    for node in nodes:
+        node.value = min(max(node.value, -max_step), max_step)
+    _average_upwards(nodes)
+
+
 @inlined_kernel
 def _select(values: np.ndarray, rank: int) -> float:
     """Quickselect: put the value of that rank in place, with none larger before it.

@@ -37,6 +37,7 @@ class Loss(ABC):
     n_outputs = 1
     # The residual is minus the slope of `slope_factor` times the reported loss.
     slope_factor = 1.0
+    usual_max_step = 0.0  # The cap on leaf values unless one is chosen. 0 is none.
     loss_formula: str
     start_formula: str
     residual_formula: str  # {f} stands for the previous round's score.
@@ -148,6 +149,7 @@ class LogLoss(Loss):
     loss_formula = "−ln(probability of the row's own class)"
     residual_formula = "y − p"
     damping = 1.0
+    usual_max_step = 10.0
     probability_formula: str
     leaf_reason = (
         "Residuals are probabilities, but leaves are added to the log-odds. One unit of log-odds "

@@ -27,6 +27,7 @@ class Rules(NamedTuple):
     max_depth: int
     min_rows: int
     midpoint: bool
+    max_step: float  # 0 is no cap.
     rounding: np.ndarray  # (rows,): how far rounding alone can move the row's residual
     most_rounding: float
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from gbdt_core.errors import InputError, quoted
 from gbdt_core.limits import Limits
-from gbdt_core.settings import Settings
+from gbdt_core.settings import REAL_TABLE_ROWS, Settings
 from gbdt_core.sharing.project import Project, View
 from gbdt_core.sharing.schema import from_json, is_project
 from gbdt_core.tables import edits
@@ -21,7 +21,6 @@ from gbdt_core.tables.reader import Reading, read_bytes
 from gbdt_core.tables.roles import guess_target
 from gbdt_core.ui.workbench import Workbench
 
-REAL_TABLE_ROWS = 50
 REAL_TABLE_SETTINGS = Settings(n_trees=100, max_depth=3, validation=0.2)
 _MOST_UNDO_STEPS = 30
 
