@@ -13,8 +13,7 @@ import psutil
 import gbdt_core as gbdt
 from benchmarks.common import friedman, print_header, print_row
 from benchmarks.visitor import SERVER_ENVIRONMENT, Visitor
-from gbdt_core.explain.notation import Notation
-from gbdt_core.sharing.project import PAGES
+from gbdt_core.sharing.view import PAGES
 from scripts import driver
 
 VISITORS, CHANGES, RERUNS = 30, 20, 1000
@@ -34,7 +33,7 @@ def timed(action: Callable[[], object]) -> float:
 def expected_losses(content: bytes) -> list[str]:
     table = gbdt.read_table(content)
     models = [gbdt.train(table, "y", learning_rate=rate, validation=0.2) for rate in RATES]
-    return [Notation.of(model).loss(model.losses["training"].iloc[-1]) for model in models]
+    return [model.notation.loss(model.losses["training"].iloc[-1]) for model in models]
 
 
 def attend(url: str, everyone: threading.Barrier, content: bytes, losses: list[str]) -> list[float]:

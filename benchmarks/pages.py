@@ -10,7 +10,7 @@ from statistics import median
 from playwright.sync_api import Browser, Page
 
 from benchmarks.common import friedman, print_header, print_row
-from gbdt_core.sharing.project import PAGES
+from gbdt_core.sharing.view import PAGES
 from scripts import driver
 
 BARE = Path(__file__).with_name("bare_page.py")

@@ -2,7 +2,7 @@
 
 from gbdt_core.errors import InputError, InputWarning
 from gbdt_core.model import Model
-from gbdt_core.sharing.schema import open_project
+from gbdt_core.sharing.project_format import open_project
 from gbdt_core.tables.examples import example_table
 from gbdt_core.tables.reader import read_table
 from gbdt_core.training import train

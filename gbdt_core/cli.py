@@ -8,14 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gbdt_core.errors import InputError
-from gbdt_core.limits import LOCAL, Limits
+from gbdt_core.limits import LOCAL
 from gbdt_core.paths import APP_FOLDER
 from gbdt_core.sharing.project import Project
 from gbdt_core.tables.examples import DEFAULT_EXAMPLE
-from gbdt_core.tables.grid import ReadOptions
-from gbdt_core.tables.reader import load
-from gbdt_core.ui.address import START_FILE_VARIABLE
-from gbdt_core.ui.state import Upload, Visit
+from gbdt_core.ui.address import START_FILE_VARIABLE, open_start_file
 
 
 def _port(text: str) -> int:
@@ -35,18 +32,13 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def _check_table(path: Path, limits: Limits) -> None:
-    """Refuse a bad file here, where the person who named it is looking."""
-    Visit(limits).open_file(Upload(path.name, load(path, limits), ReadOptions()))
-
-
 def main(arguments: Sequence[str] | None = None) -> None:
     options = _parse(arguments)
     try:
         limits = LOCAL.overridden()
         if options.table:
             path = Path(options.table).expanduser().resolve()
-            _check_table(path, limits)
+            open_start_file(path, limits)  # A bad file is refused where its owner is looking.
             os.environ[START_FILE_VARIABLE] = str(path)
     except InputError as error:
         sys.exit(f"gbdt-explorer: {error}")
@@ -57,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         "server.address": options.host,
         "server.port": options.port,
         "server.headless": "true" if options.no_browser else None,
-        "server.maxUploadSize": limits.megabytes,
+        "server.maxUploadSize": limits.for_projects.megabytes,
     }
     given = [f"--{name}={value}" for name, value in flags.items() if value is not None]
 

@@ -1,7 +1,7 @@
 """How much input and work is accepted. Environment variables change each limit."""
 
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from gbdt_core.errors import InputError, counted, quoted
 from gbdt_core.settings import Settings
@@ -34,6 +34,16 @@ class Limits:
     def n_bytes(self) -> int:
         return self.megabytes * 2**20
 
+    @property
+    def for_projects(self) -> "Limits":
+        """A project file holds a table and rows to predict, each from a file at the limit."""
+        return replace(self, megabytes=4 * self.megabytes)
+
+    @property
+    def in_memory(self) -> "Limits":
+        """A blank cell takes one byte of a CSV file and eight in memory, and edits add more."""
+        return replace(self, megabytes=16 * self.megabytes)
+
     def check_size(self, n_bytes: int, what: str = "The file") -> None:
         if n_bytes > self.n_bytes:
             raise InputError(
@@ -47,13 +57,16 @@ class Limits:
         if n_columns > self.columns:
             raise InputError(f"The table has more columns than the limit of {self.columns:,}.")
 
-    def check_work(self, settings: Settings, n_rows: int, n_features: int, n_outputs: int) -> None:
+    def most_trees(self, settings: Settings, n_rows: int, n_features: int, n_outputs: int) -> int:
         leaves = min(2**settings.max_depth, n_rows)
         per_round = n_outputs * (n_rows * n_features * settings.max_depth + LEAF_WORK * leaves)
-        if per_round * settings.n_trees <= self.work:
+        return self.work // per_round
+
+    def check_work(self, settings: Settings, n_rows: int, n_features: int, n_outputs: int) -> None:
+        affordable = self.most_trees(settings, n_rows, n_features, n_outputs)
+        if settings.n_trees <= affordable:
             return
         classes = f" for {n_outputs} classes" if n_outputs > 1 else ""
-        affordable = self.work // per_round
         advice = (
             f"Lower Trees to {affordable:,} or fewer, lower Depth" if affordable else "Lower Depth"
         )

@@ -1,17 +1,19 @@
 """A trained model. It stores trees and derives everything else when asked."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from gbdt_core.digits import Notation
 from gbdt_core.engine.boosting import Booster
 from gbdt_core.engine.losses import LogLoss, Slopes
 from gbdt_core.engine.trees import Forest, Tree, add_rounds, leaves_by_tree, pack
 from gbdt_core.errors import InputError, listed, quoted, warn
-from gbdt_core.settings import Settings, Spec
+from gbdt_core.settings import Settings
+from gbdt_core.specs import Spec
 from gbdt_core.splits import NodeSplits
 from gbdt_core.tables.dataset import Dataset
 from gbdt_core.tables.text import cell_text
@@ -101,6 +103,10 @@ class Model:
         return self.n_trees if self.settings.patience is None else self.best_round
 
     @cached_property
+    def notation(self) -> Notation:
+        return Notation() if self.class_names else Notation.for_targets(self.booster.targets)
+
+    @cached_property
     def forest(self) -> Forest:
         return pack(self.booster.trees[: self.n_trees * self.loss.n_outputs])
 
@@ -125,14 +131,19 @@ class Model:
 
     def staged_scores(self, values: np.ndarray, rounds: Sequence[int]) -> np.ndarray:
         """f of encoded rows after each of the rising `rounds`, (rounds, outputs, rows)."""
-        values = np.ascontiguousarray(values)
         stages = np.empty((len(rounds), self.loss.n_outputs, values.shape[1]))
-        scores, reached = self.booster.start[:, None], 0
-        for stage, number in zip(stages, rounds, strict=True):
+        for stage, scores in zip(stages, self.running_scores(values, rounds), strict=True):
             stage[:] = scores
-            add_rounds(stage, self.forest, values, self.settings.learning_rate, reached, number)
-            scores, reached = stage, number
         return stages
+
+    def running_scores(self, values: np.ndarray, rounds: Sequence[int]) -> Iterator[np.ndarray]:
+        """As `staged_scores`, but in one array that is overwritten from round to round."""
+        values, reached = np.ascontiguousarray(values), 0
+        scores = np.repeat(self.booster.start[:, None], values.shape[1], axis=1)
+        for number in rounds:
+            add_rounds(scores, self.forest, values, self.settings.learning_rate, reached, number)
+            reached = number
+            yield scores
 
     def scores_after(self, number: int) -> np.ndarray:
         """f of the table's rows, (outputs, rows), continued from the nearest round at hand."""
@@ -169,7 +180,7 @@ class Model:
         return scores[0]
 
     def _check(self, number: object, called: str, lowest: int) -> int:
-        return int(Spec("", "", "", lowest, self.n_trees, whole=True).check(number, called))
+        return int(Spec(low=lowest, high=self.n_trees, whole=True).check(number, called))
 
     def _output_of(self, label: object) -> int:
         if label is None:

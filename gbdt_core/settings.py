@@ -1,59 +1,16 @@
 """One description of each setting. It drives validation, the sidebar, links and project files."""
 
-from dataclasses import dataclass, field, fields
-from numbers import Real
+from dataclasses import dataclass
 from typing import Any
 
-from gbdt_core.errors import InputError, listed, quoted
+from gbdt_core.specs import described, specs_of
 
 MAX_CLASSES = 20
 REAL_TABLE_ROWS = 50  # From here on, a table is for predicting, not for working by hand.
 
 
-@dataclass(frozen=True)
-class Spec:
-    link_key: str
-    label: str
-    help: str
-    low: float = 0
-    high: float = 0
-    whole: bool = False
-    choices: tuple[str, ...] = ()
-    optional: bool = False
-
-    def check(self, value: object, called: str) -> Any:
-        """Return the value as a plain Python one, or refuse it under the name `called`."""
-        if value is None and self.optional:
-            return None
-        if self.choices:
-            if isinstance(value, str) and value in self.choices:
-                return value
-            raise InputError(
-                f"{called} must be one of {listed(self.choices)}, not {quoted(value)}."
-            )
-        if isinstance(value, Real) and not isinstance(value, bool):
-            number: Any = value
-            if self.low <= number <= self.high and not (self.whole and number % 1):
-                return int(number) if self.whole else float(number)
-        kind = "a whole number" if self.whole else "a number"
-        raise InputError(
-            f"{called} must be {kind} from {self.low:,} to {self.high:,}, not {quoted(value)}."
-        )
-
-    def parse(self, text: str) -> Any:
-        """Read the value from a link."""
-        if text == "none" and self.optional:
-            return None
-        try:
-            value: object = int(text) if text.isdecimal() else float(text)
-        except ValueError:
-            value = text
-        return self.check(value, self.link_key)
-
-
 def _setting(default: Any, link_key: str, label: str, help: str, **bounds: Any) -> Any:
-    spec = Spec(link_key, label, help, optional=default is None, **bounds)
-    return field(default=default, metadata={"spec": spec})
+    return described(default, link_key, label=label, help=help, **bounds)
 
 
 @dataclass(frozen=True)
@@ -123,4 +80,4 @@ class Settings:
             object.__setattr__(self, name, spec.check(getattr(self, name), name))
 
 
-SPECS: dict[str, Spec] = {item.name: item.metadata["spec"] for item in fields(Settings)}
+SPECS = specs_of(Settings)

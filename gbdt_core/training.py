@@ -12,7 +12,8 @@ from gbdt_core.limits import LOCAL, Limits
 from gbdt_core.model import Model
 from gbdt_core.settings import REAL_TABLE_ROWS, Settings
 from gbdt_core.tables.columns import KINDS, Role
-from gbdt_core.tables.dataset import Dataset, find_column, read_columns
+from gbdt_core.tables.dataset import Dataset, find_column
+from gbdt_core.tables.table import Table
 
 _SPARE_RUNS, _SPARE_BYTES = 4, 4 * 2**20  # Besides the newest: enough to compare four rates.
 
@@ -91,9 +92,8 @@ def train(
         raise InputError("The table must be a pandas DataFrame. read_table makes one from a file.")
     limits = LOCAL.overridden()
     limits.check_shape(*table.shape)
-    table = table.copy(deep=False)  # Copy-on-write then shields the model from later edits.
-    columns = read_columns(table)
-    names = [column.name for column in columns]
+    settled = Table.of(table)
+    columns, names = settled.columns, settled.names
     target = names[-1] if target is None else _find(names, target)
     chosen = {}
     if features is not None:
@@ -109,9 +109,10 @@ def train(
         raise InputError("roles must be a dict from column names to roles.")
     for name, role in (roles or {}).items():
         chosen[_find(names, name)] = feature_role(role)
-    data = Dataset(table, columns, target, chosen)
+    data = Dataset(settled, target, chosen)
     model = Trainer(data, limits).fit(settings)
-    warn(data.notices)
+    used = (target, *model.features)
+    warn([*(each.text for each in settled.notices if each.column in used), *data.notices])
     return model
 
 

@@ -1,8 +1,5 @@
 """Watch the model approach the data."""
 
-import streamlit as st
-
-from gbdt_core.explain.fit import early_stop, state_of_fit
 from gbdt_core.figures.losses import loss_curve
 from gbdt_core.ui import fit_panels, pickers, shell, widgets
 from gbdt_core.ui.scene import Scene
@@ -10,11 +7,12 @@ from gbdt_core.ui.scene import Scene
 scene = Scene(shell.enter())
 model = scene.model
 
-pickers.followed_line(scene)
-st.info(widgets.literal(f"{state_of_fit(model)} {early_stop(model)}"), icon=":material/insights:")
+pickers.status_lines(scene)
+fit_panels.advice(scene)
 
 fit_tab, quality_tab, rates_tab = widgets.tabs(
-    ["Round by round", "How good is it?", "Learning rates"], "convergence"
+    "convergence_tab",
+    {"fit": "Round by round", "quality": "How good is it?", "rates": "Learning rates"},
 )
 if fit_tab.open:
     with fit_tab:
@@ -26,7 +24,7 @@ if fit_tab.open:
             widgets.chart(loss_curve(model, 250), "loss_curve")
             widgets.heading("Each row's path to its target")
             fit_panels.row_paths(scene)
-        widgets.heading("Every row after every round")
+        widgets.heading(f"Every row after every round{scene.of_class}")
         fit_panels.full_stage_table(scene)
         with widgets.slot():
             fit_panels.followed_trail(scene)

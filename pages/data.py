@@ -4,7 +4,7 @@ from gbdt_core.ui import columns, editor, pickers, shell, sources, widgets
 from gbdt_core.ui.scene import Scene
 
 visit = shell.enter()
-table = visit.project.table
+table = visit.project.source.frame
 followed = widgets.slot()
 
 example_panel, upload_panel = widgets.panels()
@@ -18,12 +18,12 @@ with widgets.slot():
 widgets.heading("The table")
 with widgets.toolbar():
     widgets.button("Undo", visit.undo, icon=":material/undo:", disabled=not visit.history)
-    is_changed = visit.project is not visit.step.original
+    is_changed = visit.project is not visit.choices.work.original
     widgets.button("Reset", visit.reset, icon=":material/restart_alt:", disabled=not is_changed)
     columns.column_buttons(visit)
     sources.paste_box(visit)
     page = widgets.pager(len(table), editor.PAGE_ROWS, "table_page", "rows")
-editor.edit_table(table, visit.set_table, "data_editor", page, most_rows=10)
+editor.edit_table(table, visit.edit_rows, "data", page, most_rows=10)
 widgets.note(
     "Type over a cell, or paste cells from a spreadsheet. The last line adds a row;",
     "tick rows at the left and press Delete to remove them.",
@@ -42,4 +42,4 @@ with messages:
     sources.table_notices(visit)
 scene = Scene(visit)
 with followed:
-    pickers.followed_line(scene)
+    pickers.status_lines(scene)

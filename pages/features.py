@@ -5,7 +5,7 @@ from gbdt_core.ui.scene import Scene
 
 scene = Scene(shell.enter())
 
-pickers.followed_line(scene)
+pickers.status_lines(scene)
 widgets.say(
     "The first measure credits what helped on the training rows, noise included; the second, only",
     "what the model needs on unseen rows. When features tie, the left one gets all the credit.",

@@ -5,14 +5,15 @@ from gbdt_core.ui.scene import Scene
 
 scene = Scene(shell.enter())
 
-pickers.followed_line(scene)
+pickers.status_lines(scene)
 exercise_tab, what_if_tab, teacher_tab = widgets.tabs(
-    ["Exercise", "What if I split here?", "For teachers"], "practice"
+    "practice_tab",
+    {"exercise": "Exercise", "what_if": "What if I split here?", "teachers": "For teachers"},
 )
 if exercise_tab.open:
     with exercise_tab:
-        practice.exercise_pickers(scene)
         attempt = practice.current_attempt(scene)
+        practice.exercise_pickers(scene, attempt.exercise)
         given_panel, question_panel = widgets.panels()
         with given_panel:
             practice.givens(attempt)
@@ -23,4 +24,4 @@ if what_if_tab.open:
         practice.other_split(scene)
 if teacher_tab.open:
     with teacher_tab:
-        practice.for_teachers(scene, practice.current_attempt(scene).exercise)
+        practice.for_teachers(scene, practice.current_attempt(scene))

@@ -22,7 +22,7 @@ with file_panel:
 # The link and the project file come first, as they work even when the table cannot be trained.
 scene = Scene(visit)
 with followed:
-    pickers.followed_line(scene)
+    pickers.status_lines(scene)
 with selection:
     pickers.tree_picker(scene)
     pickers.class_picker(scene)

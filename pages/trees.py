@@ -5,7 +5,7 @@ from gbdt_core.ui.scene import Scene
 
 scene = Scene(shell.enter())
 
-pickers.followed_line(scene)
+pickers.status_lines(scene)
 with widgets.slot():
     tree_panels.thumbnails(scene)
 
@@ -26,9 +26,9 @@ widgets.heading(f"{scene.tree_title}, node {scene.node}")
 left, right = widgets.panels()
 if winner:
     with left:
-        tree_panels.split_table(scene)
+        tree_panels.split_table(scene.splits)
         widgets.note(scene.splits.extent, scene.splits.outcome)
-        tree_panels.split_download(scene)
+        tree_panels.split_download(scene, scene.node)
     with right:
         tree_panels.split_on_data(scene, winner.rule)
     widgets.heading("Its rows")

@@ -7,7 +7,7 @@ visit = shell.enter()
 scene = Scene(visit)
 number = min(visit.view.tree, scene.model.n_trees)
 
-pickers.followed_line(scene)
+pickers.status_lines(scene)
 with widgets.toolbar():
     walkthrough.round_buttons(scene, number, "top")
     walkthrough.round_picker(scene, number)

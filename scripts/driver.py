@@ -144,3 +144,10 @@ def choose(page: Page, label: str, option: str) -> None:
 
 def slider(page: Page, label: str) -> Locator:
     return page.get_by_role("slider", name=label)
+
+
+def wait_to_reconnect(page: Page) -> None:
+    """Until the page has noticed that its connection is gone, and has a new one."""
+    connected = page.locator('[data-test-connection-state="CONNECTED"]')
+    connected.wait_for(state="detached")
+    connected.wait_for(timeout=120_000)

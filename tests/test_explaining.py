@@ -1,7 +1,6 @@
 """Explanations and figures against the model that they describe."""
 
 import json
-import re
 
 import numpy as np
 import pandas as pd
@@ -15,13 +14,11 @@ import gbdt_core as gbdt
 from gbdt_core.explain import features, fit, views, what_if
 from gbdt_core.explain.candidates import SplitSummary
 from gbdt_core.explain.libraries import library_calls
-from gbdt_core.explain.notation import number
 from gbdt_core.explain.receipt import Receipt
-from gbdt_core.explain.rounds import Round, probability_line, start_line
+from gbdt_core.explain.rounds import Round
 from gbdt_core.explain.rows import Stages, trail
 from gbdt_core.figures import features as feature_figures
 from gbdt_core.figures import fits, losses, receipt, splits, trees
-from tests import reference
 from tests.conftest import EVERY_LOSS, train
 
 
@@ -42,62 +39,6 @@ def predicted(model, rows, output=0):
     if model.classes is None:
         return model.predict(rows)
     return model.predict_proba(rows)[model.output_name(output)].to_numpy()
-
-
-def evaluate(text):
-    """Work a shown formula out, as a reader with a calculator would."""
-    text = re.sub(r"(?<=\d),(?=\d{3})|[\d,]+ lower …, |, … [\d,]+ higher", "", text)
-    text = text.replace("−", "-").replace("×", "*").replace("²", "**2")
-    names = {
-        "ln": np.log,
-        "exp": np.exp,
-        "sign": np.sign,
-        "median": lambda *values: np.median(values),
-    }
-    return eval(text, names)
-
-
-@pytest.mark.parametrize(
-    ("value", "text"),
-    [
-        (1.58761525, "1.5876"),
-        (0.22275, "0.2228"),
-        (-0.025, "-0.025"),
-        (1195.4167, "1195.42"),
-        (206211.3, "206,211"),
-        (1.2e-7, "1.2e-07"),
-    ],
-)
-def test_numbers_are_rounded_as_by_hand(value, text):
-    assert number(value) == text
-
-
-@pytest.mark.parametrize("loss", ["squared_error", "absolute_error", "log_loss"])
-@pytest.mark.parametrize("seed", range(8))
-def test_every_worked_line_works_out(loss, seed):
-    table = reference.random_table(seed, 8 + 20 * (seed > 5), loss)
-    model = train(table, features=table.columns[:-1], loss=loss, n_trees=3, max_depth=2)
-    output = model.loss.n_outputs - 1
-    step = Round(model, 3, output)
-    lines = [
-        start_line(model, output),
-        *probability_line(model, model.booster.start, output, "f_0"),
-    ]
-    lines += [
-        *step.residual_lines(1),
-        step.update_line(1),
-        *Receipt(model, model.data.values[:, 1], output).lines(),
-    ]
-    lines += [step.leaf_line(node) for node in step.tree.nodes if node["stop"]]
-    for candidate in SplitSummary(model, 3, 1, output).candidates:
-        sides = step.sides(1, candidate.rule)
-        assert_allclose(
-            [side.loss for side in sides], [candidate.left_loss, candidate.right_loss], atol=1e-12
-        )
-        lines += [*sides[0].lines, *sides[1].lines, step.total_line(sides)]
-    for line in lines:
-        if "more" not in line.numbers:
-            assert evaluate(line.numbers) == pytest.approx(evaluate(line.result), abs=2e-4), line
 
 
 def test_a_long_split_table_shows_its_best_candidates(model):
@@ -123,28 +64,6 @@ def test_metrics_match_scikit_learn(model):
             traces(figure)[""]["z"]
             == metrics.confusion_matrix(actual, model.predict(rows)).tolist()
         )
-
-
-@pytest.mark.parametrize(
-    ("name", "settings", "state"),
-    [
-        ("height", {}, "Still improving"),
-        ("cars", {"n_trees": 3, "learning_rate": 0.01}, "Still improving"),
-        ("height", {"n_trees": 50, "learning_rate": 1, "max_depth": 2}, "Converged"),
-        (
-            "wave",
-            {"n_trees": 200, "learning_rate": 0.5, "max_depth": 3, "validation": 0.25},
-            "Overfitting since round",
-        ),
-        (
-            "cars",
-            {"n_trees": 200, "learning_rate": 1, "max_depth": 5, "subsample": 0.1},
-            "Diverging",
-        ),
-    ],
-)
-def test_the_state_of_the_fit(name, settings, state):
-    assert fit.state_of_fit(train(gbdt.example_table(name), **settings)).startswith(state)
 
 
 def test_what_moved(height):

@@ -5,77 +5,37 @@ import json
 
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
 import gbdt_core as gbdt
 from gbdt_core.engine.boosting import Booster
-from gbdt_core.sharing.project import PAGES
+from gbdt_core.sharing.view import PAGES
 from gbdt_core.tables.examples import EXAMPLES
 from gbdt_core.ui import browser
 from scripts.driver import ROOT
+from tests.app import go_to, labelled, press, start, table_with, text, upload, visit
 from tests.test_reading import workbook
 from tests.test_sharing import FILE
 
 TABS = {
-    "convergence": ["How good is it?", "Learning rates"],
-    "predict": ["By feature"],
-    "practice": ["What if I split here?", "For teachers"],
+    "convergence": ("convergence_tab", ["quality", "rates"]),
+    "predict": ("receipt_tab", ["feature"]),
+    "practice": ("practice_tab", ["what_if", "teachers"]),
 }
-TAB_KEYS = {"convergence": "convergence_tab", "predict": "receipt_tab", "practice": "practice_tab"}
-
-
-def start(**query):
-    app = AppTest.from_file(ROOT / "streamlit_app.py", default_timeout=120)
-    app.query_params.update(query)
-    return app.run()
-
-
-def go_to(app, page):
-    app.switch_page(f"pages/{page}.py").run()
-    assert not app.exception
-    return app
-
-
-def upload(app, content, name="mine.csv"):
-    app.file_uploader[0].upload(name, content).run()
-    assert not app.exception
-    return app
-
-
-def visit(app):
-    return app.session_state["visit"]
-
-
-def text(app):
-    elements = [*app.markdown, *app.caption, *app.error, *app.warning, *app.info, *app.success]
-    return " ".join(each.value for each in elements).replace("\\", "").replace("\u2060", "")
-
-
-def table_with(app, column):
-    return next(each.value for each in app.dataframe if column in each.value)
-
-
-def labelled(widgets, label):
-    return next(each for each in widgets if each.label == label)
-
-
-def press(app, label):
-    return labelled(app.button, label).click().run()
 
 
 def tour(app):
     """Every page, tab and view."""
-    visit(app).look(tree=2, row=1)
+    visit(app).look(tree=2, row=1, more_settings=1)
     for page in PAGES:
         assert not go_to(app, page).error, page
         if page == "convergence":
             picker = labelled(app.segmented_control, "View")
             for view in picker.options:
-                assert not app.segmented_control(key=picker.key).set_value(view).run().exception, (
-                    view
-                )
-        for tab in TABS.get(page, []):
-            app.session_state[TAB_KEYS[page]] = tab
+                app.segmented_control(key=picker.key).set_value(view).run()
+                assert not app.exception, view
+        field, tabs = TABS.get(page, ("", []))
+        for tab in tabs:
+            visit(app).look(**{field: tab})
             assert not app.run().exception and not app.error, tab
     visit(app).look(node=2**8)
     for page in ("overview", "trees", "walkthrough"):
@@ -114,6 +74,7 @@ def test_it_opens_on_the_height_table_trained():
             "depth": "8",
             "patience": "5",
         },
+        {"example": "wave", "held_out": "0.9", "rate": "1", "subsample": "0.01", "patience": "2"},
     ],
     ids=str,
 )
@@ -177,9 +138,8 @@ def test_a_link_overrides_an_examples_own_settings():
 )
 def test_a_bad_address_value_is_named_and_the_page_still_shows(query):
     app = start(**query)
-    assert "Part of this address was ignored" in app.error[0].value and next(iter(query)) in text(
-        app
-    )
+    message = app.error[0].value.replace("\\", "")
+    assert "Part of this address was ignored" in message and next(iter(query)) in message
     assert table_with(app, "f_5")["f_5"][4] == 1.5876
 
 
@@ -221,9 +181,8 @@ def test_the_reading_can_be_corrected_even_after_a_refusal():
         "b.xlsx",
     )
     assert app.error
-    app.session_state["reading"] = True
+    visit(app).look(reading=1)
     labelled(app.run().selectbox, "Sheet").select("flats")
-    app.session_state["reading"] = True
     assert "2 rows and 2 columns, read from sheet “flats”" in text(app.run())
 
 

@@ -1,11 +1,16 @@
 """Right answers are accepted, and each slip is recognised. The slips here are made by hand."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
+from markupsafe import escape
 
 import gbdt_core as gbdt
 from gbdt_core.explain import practice_tables
 from gbdt_core.explain.exercises import Exercise
+from gbdt_core.explain.practice_tables import features_to_use
 from gbdt_core.explain.questions import ChoiceQuestion, Slip
 from gbdt_core.sharing.report import worksheet
 from tests import reference
@@ -18,15 +23,25 @@ def model(request):
     return train(gbdt.example_table(name), loss=loss, learning_rate=0.3, validation=0.2)
 
 
+def sampled_table(model, seed, n_rounds, output=0):
+    settings, features = replace(model.settings, n_trees=n_rounds), features_to_use(model)
+    return practice_tables.from_model(model, settings, seed, features, output)
+
+
+def random_table(model, seed, n_rounds):
+    settings = replace(model.settings, n_trees=n_rounds, threshold=None)
+    return practice_tables.random_table(model, settings, seed)
+
+
 def by_title(exercise):
     return {question.title: question for question in exercise.questions}
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_a_right_answer_is_never_marked_wrong(model, seed):
-    sampled, note = practice_tables.from_model(model, seed, 1 + seed % 3)
+    sampled, note = sampled_table(model, seed, 1 + seed % 3)
     assert "a sample of 12" in note
-    for small in (sampled, practice_tables.random_table(model, seed, 1 + seed % 3)):
+    for small in (sampled, random_table(model, seed, 1 + seed % 3)):
         exercise = Exercise(small, seed % small.loss.n_outputs, seed)
         for question in exercise.questions:
             if isinstance(question, ChoiceQuestion):
@@ -43,7 +58,9 @@ def test_a_right_answer_is_never_marked_wrong(model, seed):
             assert not question.mark(
                 [str(value + 3 * question.tolerance) for value in question.right]
             ).is_right
-        assert worksheet(exercise, True) != worksheet(exercise, False)
+        sheet, key = (worksheet(exercise, with_answers).decode() for with_answers in (False, True))
+        update = escape(by_title(exercise)["Update"].solution)
+        assert update in key and update not in sheet
 
 
 def slips_by_hand(exercise):
@@ -87,7 +104,7 @@ def slips_by_hand(exercise):
 def test_each_slip_is_recognised_wherever_it_changes_the_answer(model):
     recognised = set()
     for seed in range(25):
-        exercise = Exercise(practice_tables.random_table(model, seed, 2), 0, seed)
+        exercise = Exercise(random_table(model, seed, 2), 0, seed)
         for title, slip, values in slips_by_hand(exercise):
             question = by_title(exercise)[title]
             if np.abs(values - question.right).max() > 1.01 * question.tolerance:
@@ -101,7 +118,7 @@ def test_each_slip_is_recognised_wherever_it_changes_the_answer(model):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_going_on_with_rounded_residuals_is_right(height, seed):
-    exercise = Exercise(practice_tables.random_table(train(height), seed, 2), 0, seed)
+    exercise = Exercise(random_table(train(height), seed, 2), 0, seed)
     asked, question = exercise.questions[1:3]
     residuals = asked.right.round(-round(np.log10(asked.tolerance)))
     name, _, threshold = question.prompt.rstrip("?").split()[-3:]
@@ -111,7 +128,7 @@ def test_going_on_with_rounded_residuals_is_right(height, seed):
 
 
 def test_the_height_exercise(height):
-    questions = by_title(Exercise(practice_tables.from_model(train(height), 0, 1)[0], 0, 0))
+    questions = by_title(Exercise(sampled_table(train(height), 0, 1)[0], 0, 0))
     assert questions["Start"].mark(["1,475"]).is_right
     assert "“tall” is not a number" in questions["Start"].mark(["tall"]).message
     assert "check row 4" in questions["Residuals"].mark(["-0.375", "-0.175", "0.225", "7"]).message
@@ -122,7 +139,7 @@ def test_the_height_exercise(height):
 
 
 def test_a_worksheet_gives_nothing_away(height):
-    exercise = Exercise(practice_tables.from_model(train(height), 0, 1)[0], 0, 0)
+    exercise = Exercise(sampled_table(train(height), 0, 1)[0], 0, 0)
     sheet, key = (worksheet(exercise, with_answers).decode() for with_answers in (False, True))
     for answer in ("-0.375", "0.275", "1.4475"):
         assert answer in key and answer not in sheet
@@ -130,5 +147,13 @@ def test_a_worksheet_gives_nothing_away(height):
 
 @pytest.mark.parametrize("n_rows", [1, 2])
 def test_a_table_with_little_to_split_still_makes_an_exercise(height, n_rows):
-    exercise = Exercise(practice_tables.from_model(train(height.head(n_rows)), 0, 2)[0], 0, 0)
+    exercise = Exercise(sampled_table(train(height.head(n_rows)), 0, 2)[0], 0, 0)
     assert len(exercise.questions) == {1: 5, 2: 7}[n_rows]
+
+
+@pytest.mark.parametrize("output", range(7))
+def test_the_exercise_has_the_class_that_was_asked_for(output):
+    sizes = [2, 5, 200, 200, 80, 40, 3]
+    table = pd.DataFrame({"x": range(sum(sizes)), "y": np.repeat(list("abcdefg"), sizes)})
+    small, _ = sampled_table(train(table), 0, 1, output)
+    assert "abcdefg"[output] in small.class_names

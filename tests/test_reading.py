@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import gbdt_core as gbdt
-from gbdt_core.tables.edits import edit_rows
 from gbdt_core.tables.examples import EXAMPLES
 from scripts.driver import ROOT
 from tests.conftest import train
@@ -296,22 +295,6 @@ def test_random_tables_in_random_dialects(
     assert_frame_equal(
         read(((title and title + line_end) + text).encode(encoding))[0], table, check_exact=True
     )
-
-
-def test_edits_go_through_the_readers_rules(height):
-    changed = {0: {"age": "8.5"}, 1: {"weight": "6o", "height": "1,35"}}
-    table, _ = edit_rows(height, changed, [{"age": "40"}], [2], add_at=4)
-    assert table["age"].tolist() == [8.5, 7, 30, 40]
-    assert table["weight"].tolist()[:3] == ["20", "6o", "60"]
-    assert table["height"].tolist()[:3] == [1.1, 1.35, 1.8]
-    mended, _ = edit_rows(table, {1: {"weight": "60"}}, [], [3], add_at=4)
-    assert mended["weight"].tolist() == [20, 60, 60]
-    assert_frame_equal(height, gbdt.example_table("height"))
-
-
-def test_a_typed_comma_does_not_rescale_the_rest_of_its_column():
-    table, _ = edit_rows(pd.DataFrame({"x": [1.234, 2.5]}), {1: {"x": "2,5"}}, [], [], add_at=2)
-    assert table["x"].tolist() == [1.234, 2.5]
 
 
 @pytest.mark.parametrize(

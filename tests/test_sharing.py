@@ -18,9 +18,11 @@ import gbdt_core as gbdt
 from gbdt_core.limits import HOSTED
 from gbdt_core.settings import Settings
 from gbdt_core.sharing import downloads, links, report
-from gbdt_core.sharing.project import Project, View
-from gbdt_core.sharing.schema import to_json
+from gbdt_core.sharing.project import Project
+from gbdt_core.sharing.project_format import to_json
+from gbdt_core.sharing.view import View
 from gbdt_core.tables.examples import EXAMPLES
+from gbdt_core.tables.table import Table
 from tests import reference
 from tests.conftest import NEW_PERSON, train
 
@@ -52,7 +54,7 @@ def test_version_1_still_opens_and_gives_the_model_that_it_gave():
 def test_a_link_gives_back_the_table_and_the_model(seed):
     table = gbdt.read_table(reference.random_table(seed, 20).to_csv(index=False).encode())
     project = Project(
-        "mine", table, "y", Settings(n_trees=9, subsample=0.8, validation=0.2, seed=seed)
+        "mine", Table.of(table), "y", Settings(n_trees=9, subsample=0.8, validation=0.2, seed=seed)
     )
     link = links.make_link("https://host/base/", project, View("predict"))
     assert link.startswith("https://host/base/predict?table=link#project=")
@@ -66,7 +68,9 @@ def test_a_link_holds_a_hundred_rows_of_four_columns_and_not_many_more():
         table = pd.DataFrame(
             np.random.default_rng(0).integers(0, 10**5, (n_rows, 4)) / 100, columns=list("abcy")
         )
-        return links.make_link("https://host", Project("mine", table, "y", Settings()), View())
+        return links.make_link(
+            "https://host", Project("mine", Table.of(table), "y", Settings()), View()
+        )
 
     assert len(link(100)) < 6000
     assert link(1000) is None
@@ -84,13 +88,13 @@ def test_unpacking_is_bounded():
     with pytest.raises(gbdt.InputError, match="longer than 6,000"):
         links.open_link("A" * 6001, HOSTED)
     with pytest.raises(gbdt.InputError, match="Unpacked"):
-        links.unpack(token_of(b" " * 20 * 2**20), HOSTED, "stored table")
+        links.unpack(token_of(b" " * 41 * 2**20), HOSTED, "stored table")
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer GBDT Explorer"),
+        ({"version": 3}, "newer GBDT Explorer"),
         ({"format": "other"}, "not a GBDT Explorer"),
         ({"target": "gone"}, "no column “gone”"),
         ({"settings": {"n_trees": 10**6}}, "n_trees must be"),
@@ -119,12 +123,14 @@ def test_the_python_lines_reproduce_the_model(name, tmp_path, monkeypatch):
     project = gbdt.open_project(FILE) if name == "sample" else Project.of_example(EXAMPLES[name])
     if name == "sample":
         awkward = 'it\'s \\ "rent"\n'
-        project = replace(
-            project, table=project.table.rename(columns={"rent": awkward}), target=awkward
-        )
+        table = Table.of(project.table.rename(columns={"rent": awkward}))
+        project = replace(project, source=table, target=awkward)
     monkeypatch.chdir(tmp_path)
     Path(downloads.project_file_name(project)).write_bytes(to_json(project, View()))
-    exec(downloads.python_code(project, project.train()), names := {})
+    exec(
+        downloads.python_code(project, project.train().loss.name, project.roles_for_train()),
+        names := {},
+    )
     assert_frame_equal(names["model"].stages(), project.train().stages(), check_exact=True)
 
 

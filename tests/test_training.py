@@ -13,7 +13,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import gbdt_core as gbdt
 from gbdt_core.limits import HOSTED, LOCAL
 from gbdt_core.settings import Settings
-from gbdt_core.tables.dataset import Dataset, read_columns
+from gbdt_core.tables.dataset import Dataset
+from gbdt_core.tables.table import Table
 from gbdt_core.training import Trainer
 from scripts.driver import ROOT
 from tests.conftest import NEW_PERSON, train
@@ -25,7 +26,7 @@ def cars():
 
 
 def trainer_for(table, limits=LOCAL):
-    return Trainer(Dataset(table, read_columns(table), table.columns[-1], {}), limits)
+    return Trainer(Dataset(Table.of(table), table.columns[-1], {}), limits)
 
 
 def test_the_package_imports_no_interface_and_no_other_learner():
@@ -268,3 +269,32 @@ def test_roles_are_guessed_cautiously(name, cells, reason):
     table = pd.DataFrame({name: cells}).assign(**{key: random.random(len(cells)) for key in "aby"})
     assert train(table).data.roles[name].reason == reason
     assert name in train(table, features=[name]).features
+
+
+def test_early_stopping_predicts_from_the_best_round(cars):
+    settings = {"n_trees": 100, "max_depth": 3, "validation": 0.2}
+    model = train(cars, patience=30, **settings)
+    assert model.n_trees == model.best_round + 30 == len(model.losses) - 1
+    shorter = train(cars, **settings | {"n_trees": model.best_round})
+    assert_array_equal(model.predict(cars), shorter.predict(cars))
+
+
+def test_the_cap_keeps_a_rare_class_from_overshooting():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(20_000, 5)), columns=list("abcde"))
+    table["y"] = random.random(20_000) < 1 / (1 + np.exp(7 - 1.8 * table["a"]))
+    capped, free = (gbdt.train(table, validation=0.2, max_step=cap) for cap in (None, 0))
+    start, end = capped.losses["held_out"].iloc[[0, -1]]
+    assert end < start < free.losses["held_out"].iloc[-1]
+    assert np.abs(np.diff(capped.stages())).max() == pytest.approx(0.1 * 10)
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "chosen", "threshold"), [(49, None, 7), (50, None, 6.5), (50, "observed", 7)]
+)
+def test_thresholds_are_midpoints_from_fifty_rows_up(n_rows, chosen, threshold):
+    table = pd.DataFrame({"x": range(n_rows)}).eval("y = 5 * (x >= 7)")
+    assert (
+        train(table, threshold=chosen).split_table().query("chosen")["threshold"].item()
+        == threshold
+    )

@@ -1,32 +1,25 @@
-"""The losses. Each class owns its maths and the text of its formulas.
+"""The losses. Each class owns its maths and its formulas.
 
 `targets` is (rows,): numbers, or class indexes. `scores` is (outputs, rows).
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.leaves import set_medians, set_newton_steps
+from gbdt_core.engine.leaves import SMALLEST_CURVATURE, set_medians, set_newton_steps
+from gbdt_core.formulas import SUM, Expression, Number, added, call, mean, median, total
 
 _ROUNDING = 4 * np.finfo(float).eps
+_LARGEST_POWER = 200  # A pocket calculator has no exp of more than 230.
 
 
 class Slopes(NamedTuple):
     losses: np.ndarray  # (rows,)
     residuals: np.ndarray  # (outputs, rows): the negative gradient
     leaf_inputs: np.ndarray  # (outputs, rows): whatever else the loss needs for leaf values
-
-
-class Notation(Protocol):
-    """Writes numbers into formulas."""
-
-    def long(self, value: float) -> str: ...
-    def term(self, value: float) -> str: ...
-    def total(self, values: np.ndarray) -> str: ...
-    def series(self, values: np.ndarray) -> str: ...
 
 
 class Loss(ABC):
@@ -39,9 +32,6 @@ class Loss(ABC):
     slope_factor = 1.0
     usual_max_step = 0.0  # The cap on leaf values unless one is chosen. 0 is none.
     loss_formula: str
-    start_formula: str
-    residual_formula: str  # {f} stands for the previous round's score.
-    leaf_formula: str  # {res} stands for this round's residuals.
     leaf_reason: str
 
     @abstractmethod
@@ -68,13 +58,16 @@ class Loss(ABC):
         return targets[None]
 
     @abstractmethod
-    def write_start(self, targets: np.ndarray, output: int, write: Notation) -> str: ...
+    def start_formula(self, targets: np.ndarray, output: int) -> Expression: ...
 
-    def write_residual(self, observed: float, fitted: float, write: Notation) -> str:
-        return f"{write.term(observed)} − {write.term(fitted)}"
+    def residual_formula(self, observed: float, fitted: float, f: str) -> Expression:
+        """`f` is the name of the previous round's score, as `res` is that of the residuals."""
+        return Number(observed, "y") - Number(fitted, f)
 
     @abstractmethod
-    def write_leaf(self, residuals: np.ndarray, inputs: np.ndarray, write: Notation) -> str: ...
+    def leaf_formula(
+        self, residuals: np.ndarray, inputs: np.ndarray, res: str, f: str
+    ) -> Expression: ...
 
 
 class SquaredError(Loss):
@@ -82,9 +75,6 @@ class SquaredError(Loss):
     score_title = "prediction"
     slope_factor = 0.5
     loss_formula = "½ (y − f)²"
-    start_formula = "mean of y"
-    residual_formula = "y − {f}"
-    leaf_formula = "mean of {res}"
     leaf_reason = "The mean residual is the step that leaves the least squared error in the leaf."
 
     def start(self, targets: np.ndarray) -> np.ndarray:
@@ -100,20 +90,19 @@ class SquaredError(Loss):
     def rounding(self, targets: np.ndarray, start: np.ndarray) -> np.ndarray:
         return _ROUNDING * np.maximum(np.abs(targets), abs(start[0]))
 
-    def write_start(self, targets: np.ndarray, output: int, write: Notation) -> str:
-        return f"{write.total(targets)} / {len(targets)}"
+    def start_formula(self, targets: np.ndarray, output: int) -> Expression:
+        return mean(targets).called("mean of y")
 
-    def write_leaf(self, residuals: np.ndarray, inputs: np.ndarray, write: Notation) -> str:
-        return f"{write.total(residuals)} / {len(residuals)}"
+    def leaf_formula(
+        self, residuals: np.ndarray, inputs: np.ndarray, res: str, f: str
+    ) -> Expression:
+        return mean(residuals).called(f"mean of {res}")
 
 
 class AbsoluteError(Loss):
     name, title, mean_title = "absolute_error", "Absolute error", "mean absolute error"
     score_title = "prediction"
     loss_formula = "|y − f|"
-    start_formula = "median of y"
-    residual_formula = "sign(y − {f})"
-    leaf_formula = "median of (y − {f})"
     leaf_reason = (
         "The signs only choose the splits. The median error is the step that leaves the least "
         "absolute error in the leaf."
@@ -131,14 +120,16 @@ class AbsoluteError(Loss):
     def set_leaf_values(self, nodes: np.ndarray, rows: np.ndarray, inputs: np.ndarray) -> None:
         set_medians(nodes, inputs.take(rows))
 
-    def write_start(self, targets: np.ndarray, output: int, write: Notation) -> str:
-        return f"median({write.series(targets)})"
+    def start_formula(self, targets: np.ndarray, output: int) -> Expression:
+        return median(targets).called("median of y")
 
-    def write_residual(self, observed: float, fitted: float, write: Notation) -> str:
-        return f"sign({super().write_residual(observed, fitted, write)})"
+    def residual_formula(self, observed: float, fitted: float, f: str) -> Expression:
+        return call("sign", super().residual_formula(observed, fitted, f))
 
-    def write_leaf(self, residuals: np.ndarray, inputs: np.ndarray, write: Notation) -> str:
-        return f"median({write.series(inputs)})"
+    def leaf_formula(
+        self, residuals: np.ndarray, inputs: np.ndarray, res: str, f: str
+    ) -> Expression:
+        return median(inputs).called(f"median of (y − {f})")
 
 
 class LogLoss(Loss):
@@ -147,10 +138,8 @@ class LogLoss(Loss):
     name, title, mean_title = "log_loss", "Log loss", "log loss"
     score_title = "log-odds"
     loss_formula = "−ln(probability of the row's own class)"
-    residual_formula = "y − p"
     damping = 1.0
     usual_max_step = 10.0
-    probability_formula: str
     leaf_reason = (
         "Residuals are probabilities, but leaves are added to the log-odds. One unit of log-odds "
         "moves p by about p(1 − p), so dividing by that converts the step: at p = 0.5, residuals "
@@ -160,22 +149,28 @@ class LogLoss(Loss):
     def set_leaf_values(self, nodes: np.ndarray, rows: np.ndarray, inputs: np.ndarray) -> None:
         set_newton_steps(nodes, rows, inputs, self.damping)
 
-    def write_leaf(self, residuals: np.ndarray, inputs: np.ndarray, write: Notation) -> str:
-        return f"{write.total(residuals)} / {write.total(inputs)}"
+    def residual_formula(self, observed: float, fitted: float, f: str) -> Expression:
+        return Number(observed, "y") - Number(fitted, "p")
+
+    def leaf_formula(
+        self, residuals: np.ndarray, inputs: np.ndarray, res: str, f: str
+    ) -> Expression:
+        if inputs.sum() < SMALLEST_CURVATURE:
+            return Number(0, f"0, as the sum of p(1 − p) is under {SMALLEST_CURVATURE}")
+        step = total(residuals).called(f"sum of {res}") / total(inputs).called("sum of p(1 − p)")
+        if self.n_outputs == 1:
+            return step
+        return (Number(self.n_outputs - 1) / Number(self.n_outputs)).called("(K − 1)/K") * step
 
     @abstractmethod
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """(classes, ...)"""
 
     @abstractmethod
-    def write_probability(self, scores: np.ndarray, output: int, write: Notation) -> str: ...
+    def probability_formula(self, scores: np.ndarray, output: int, f: str) -> Expression: ...
 
 
 class TwoClassLogLoss(LogLoss):
-    start_formula = "ln(rows in the class / other rows)"
-    leaf_formula = "sum of {res} / sum of p(1 − p)"
-    probability_formula = "1 / (1 + exp(−{f}))"
-
     def start(self, targets: np.ndarray) -> np.ndarray:
         return np.array([np.log(targets.sum() / (1 - targets).sum())])
 
@@ -195,18 +190,17 @@ class TwoClassLogLoss(LogLoss):
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         return self.fitted(np.concatenate([-scores, scores]))
 
-    def write_start(self, targets: np.ndarray, output: int, write: Notation) -> str:
-        return f"ln({targets.sum():.0f} / {(1 - targets).sum():.0f})"
+    def start_formula(self, targets: np.ndarray, output: int) -> Expression:
+        count = int(targets.sum())
+        others = Number(len(targets) - count, "other rows")
+        return call("ln", Number(count, "rows in the class") / others)
 
-    def write_probability(self, scores: np.ndarray, output: int, write: Notation) -> str:
-        return f"1 / (1 + exp(−{write.term(scores[0])}))"
+    def probability_formula(self, scores: np.ndarray, output: int, f: str) -> Expression:
+        return Number(1) / (Number(1) + call("exp", -Number(scores[0], f)))
 
 
 class ManyClassLogLoss(LogLoss):
     score_title = "score"
-    start_formula = "ln(share of the class) − mean of that over all classes"
-    leaf_formula = "(K − 1)/K × sum of {res} / sum of p(1 − p)"
-    probability_formula = "exp({f}) / sum of exp({f}) over all classes"
     leaf_reason = (
         f"{LogLoss.leaf_reason} All K classes move at once, so each step is damped by (K − 1)/K."
     )
@@ -240,17 +234,18 @@ class ManyClassLogLoss(LogLoss):
     def observed(self, targets: np.ndarray) -> np.ndarray:
         return (targets == np.arange(self.n_outputs)[:, None]).astype(float)
 
-    def write_start(self, targets: np.ndarray, output: int, write: Notation) -> str:
-        mean = write.term(self._log_shares(targets).mean())
-        return f"ln({np.sum(targets == output)} / {len(targets)}) − {mean}"
+    def start_formula(self, targets: np.ndarray, output: int) -> Expression:
+        share = Number(int(np.sum(targets == output))) / Number(len(targets))
+        centre = Number(self._log_shares(targets).mean(), "mean of that over all classes")
+        return call("ln", share.called("share of the class")) - centre
 
-    def write_leaf(self, residuals: np.ndarray, inputs: np.ndarray, write: Notation) -> str:
-        damping = f"{self.n_outputs - 1}/{self.n_outputs}"
-        return f"{damping} × {super().write_leaf(residuals, inputs, write)}"
-
-    def write_probability(self, scores: np.ndarray, output: int, write: Notation) -> str:
-        terms = [f"exp({write.long(score)})" for score in scores]
-        return f"{terms[output]} / ({' + '.join(terms)})"
+    def probability_formula(self, scores: np.ndarray, output: int, f: str) -> Expression:
+        powers: list[Expression] = [Number(score, f) for score in scores]
+        if abs(scores.max()) > _LARGEST_POWER:
+            top = Number(scores.max())
+            powers = [(power - top).called(f"{f} − largest {f}", SUM) for power in powers]
+        terms = [call("exp", power) for power in powers]
+        return terms[output] / added(terms).called("sum of that over all classes")
 
 
 _MAKERS: dict[str, Callable[[int], Loss]] = {

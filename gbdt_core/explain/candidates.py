@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from gbdt_core.digits import ColumnFormat
 from gbdt_core.engine.categories import MANY_CATEGORIES, RARE_ROWS
 from gbdt_core.errors import counted, listed
-from gbdt_core.explain.notation import HUGE_LOSS, Notation
+from gbdt_core.explain.rounds import node_notation
 from gbdt_core.explain.rules import blank_side, describe, describe_briefly, why_leaf
 from gbdt_core.model import Model
 from gbdt_core.splits import FeatureSplits, NodeSplits, Rule
@@ -60,15 +61,18 @@ class SplitSummary:
 
     def __init__(self, model: Model, tree: int, node: int, output: int, most: int = SHOWN) -> None:
         self.model, self.splits = model, NodeSplits(model, tree, node, output)
+        self.write = node_notation(model, self.splits.node, self.splits.residuals[self.splits.rows])
         self.count = self.n_best = 0
         self.best_per_feature: list[Candidate] = []
+        self.best_places: list[tuple[int, int]] = []
         kept: list[tuple[float, int, int, Candidate]] = []
         for splits in self.splits:
             self.count += len(splits.allowed)
             self.n_best += int(splits.tied.sum())
             self.node_loss = float(splits.total_loss[0])
             ranks = np.where(splits.tied, -1.0, np.where(splits.allowed, splits.total_loss, np.inf))
-            self.best_per_feature.append(candidate_at(splits, int(ranks.argmin())))
+            self.best_places.append((splits.feature, int(ranks.argmin())))
+            self.best_per_feature.append(candidate_at(splits, self.best_places[-1][1]))
             limit = kept[-1][0] if len(kept) == most else np.inf
             indexes = np.flatnonzero(ranks <= limit)
             if len(indexes) > most:
@@ -81,6 +85,10 @@ class SplitSummary:
         self.candidates = [entry[3] for entry in kept]
         self.places = [entry[1:3] for entry in kept]  # Feature, and index among its candidates.
         self.winner = next((each for each in self.candidates if each.verdict == "chosen"), None)
+
+    @property
+    def winner_place(self) -> tuple[int, int]:
+        return self.places[self.candidates.index(self.winner) if self.winner else 0]
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -103,18 +111,11 @@ class SplitSummary:
         rules = [describe_briefly(self.model, each.rule, 31) for each in self.candidates]
         return self.table.assign(**{"goes left if": rules})
 
-    @cached_property
-    def decimals(self) -> int:
-        """Enough to show that the winner's total is below the runner-up's. Negative if huge."""
-        totals = self.table["total"].to_numpy()
-        decimals = Notation(noise=Notation.of(self.model).loss_noise).decimals(totals)
-        if totals.max() >= HUGE_LOSS:
-            decimals = 5 - int(np.log10(totals.max()))
+    def loss_format(self, extra_digits: int = 0) -> ColumnFormat:
+        """It shows that the winner's total is below the runner-up's."""
         losers = [each.total_loss for each in self.candidates if not each.verdict]
-        if self.winner and losers and min(losers) > self.winner.total_loss:
-            needed = int(np.ceil(-np.log10(min(losers) - self.winner.total_loss)))
-            decimals = max(decimals, min(needed, decimals + 6))
-        return decimals
+        gap = min(losers) - self.winner.total_loss if self.winner and losers else 0
+        return self.write.loss_column(self.table["total"].to_numpy(), gap, extra_digits)
 
     @property
     def extent(self) -> str:
@@ -125,9 +126,10 @@ class SplitSummary:
 
     @cached_property
     def outcome(self) -> str:
-        model, winner, write = self.model, self.winner, Notation.of(self.model)
+        model, winner, write = self.model, self.winner, self.write
         if winner is None:
-            return f"This node is a leaf because {why_leaf(model, self.splits.node)}."
+            reason = why_leaf(model, self.splits.node)
+            return f"This node is a leaf because {reason}, so none of them is used."
         sentences = [
             f"{describe(model, winner.rule)} wins: the loss goes from "
             f"{write.loss(self.node_loss)} to {write.loss(winner.total_loss)}."

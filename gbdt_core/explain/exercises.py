@@ -1,5 +1,6 @@
 """One round as a series of questions. Slips are worked out by redoing the step the wrong way."""
 
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -9,7 +10,6 @@ import pandas as pd
 
 from gbdt_core.engine.losses import AbsoluteError, SquaredError
 from gbdt_core.explain.candidates import SplitSummary
-from gbdt_core.explain.notation import Worked
 from gbdt_core.explain.questions import (
     ChoiceQuestion,
     NumberQuestion,
@@ -21,6 +21,7 @@ from gbdt_core.explain.questions import (
 from gbdt_core.explain.rounds import Round, probability_line, start_line
 from gbdt_core.explain.rows import all_rows, row_table
 from gbdt_core.explain.rules import describe, rule_of, value_text
+from gbdt_core.formulas import Worked
 from gbdt_core.model import Model
 from gbdt_core.splits import Rule
 
@@ -70,6 +71,11 @@ class Exercise:
             self._new_row(),
         ]
 
+    def checksum(self, n_answered: int) -> int:
+        """Progress stands for as long as the steps that were done are still the same."""
+        done = [question.prompt + question.solution for question in self.questions[:n_answered]]
+        return zlib.crc32("".join(done).encode()) % 10_000
+
     def table(self, n_answered: int) -> pd.DataFrame:
         """The table, with a column for each result that the learner has reached."""
         step, done = self.step, [question.title for question in self.questions[:n_answered]]
@@ -111,7 +117,7 @@ class Exercise:
 
     def _start(self) -> Question:
         model, mean = self.model, np.array([self.step.observed.mean()])
-        right = model.booster.start[[self.output]]
+        right, line = model.booster.start[[self.output]], start_line(model, self.output)
         regression_slips = [
             (Slip.MEAN_FOR_MEDIAN, mean),
             (Slip.MEDIAN_FOR_MEAN, np.median(self.step.observed, keepdims=True)),
@@ -121,8 +127,8 @@ class Exercise:
         return NumberQuestion(
             "Start",
             "What is f_0, the constant that the model starts from?",
-            f"f_0 = {model.loss.start_formula}.",
-            [start_line(model, self.output)],
+            f"f_0 = {line.symbols}.",
+            [line],
             ["f_0"],
             right,
             self._tolerance(errors),
@@ -227,12 +233,15 @@ class Exercise:
         if step.number > 1:
             slips.append((Slip.OLD_RESIDUALS, self._leaves_from_old_residuals(members)))
         worked = [step.leaf_line(leaf) for leaf in self._leaves]
+        cap = self.model.settings.max_step
         return NumberQuestion(
             LEAVES,
-            "What is each leaf's value, before the learning rate?",
+            f"What is each leaf's value, capped at ±{cap:g} and before the learning rate?"
+            if cap
+            else "What is each leaf's value, before the learning rate?",
             f"A leaf's value = {worked[0].symbols}, over the rows in that leaf.",
             worked,
-            [line.name for line in worked],
+            [f"leaf {number}" for number in self._leaves["number"]],
             right,
             self._tolerance(right),
             slips,

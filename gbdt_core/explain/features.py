@@ -13,6 +13,8 @@ SHUFFLES = 3
 _MOST_CATEGORIES = 20
 _SHUFFLED_ROWS = 1000
 _AVERAGED_ROWS = 300
+_GRID_POINTS = 60
+_CATEGORIES_TRIED = 1000
 
 
 def loss_removed(model: Model) -> pd.DataFrame:
@@ -22,7 +24,7 @@ def loss_removed(model: Model) -> pd.DataFrame:
     cells = (rounds // model.loss.n_outputs + 1) * len(model.features) + forest.nodes["feature"]
     size = (model.n_trees + 1) * len(model.features)
     gains = np.bincount(cells, forest.nodes["gain"], size).reshape(model.n_trees + 1, -1)
-    totals = gains.cumsum(axis=0)
+    totals = gains[: model.n_trees_used + 1].cumsum(axis=0)
     order = np.argsort(-totals[-1], kind="stable")
     return pd.DataFrame(totals[:, order], columns=np.array(model.features, object)[order])
 
@@ -80,16 +82,47 @@ class Dependence:
     grid: np.ndarray
     rows: np.ndarray
     curves: np.ndarray  # (rows, grid): each row's prediction or probability, with the feature set
+    blank: float | None  # The average with the feature blank, if the table has such rows.
+    is_whole: bool  # No value that was not tried could give another average.
 
     @property
     def average(self) -> np.ndarray:
         return self.curves.mean(axis=0)
 
+    @property
+    def span(self) -> tuple[float, float]:
+        averages = np.r_[self.average, [] if self.blank is None else self.blank]
+        return float(averages.min()), float(averages.max())
+
 
 def partial_dependence(model: Model, feature: int, output: int, keep: int | None) -> Dependence:
-    grid = feature_grid(model, feature, 60)
+    """Of many categories, the grid has the commonest, and the two with the extreme averages."""
     rows = sample_rows(all_rows(model), _AVERAGED_ROWS, keep)
-    values = np.repeat(model.data.values[:, rows], len(grid), axis=1)
-    values[feature] = np.tile(grid, len(rows))
-    curves = model.loss.fitted(model.score(values))[output].reshape(len(rows), len(grid))
-    return Dependence(feature, grid, rows, curves)
+
+    def curves_at(grid: np.ndarray) -> np.ndarray:
+        values = np.repeat(model.data.values[:, rows], len(grid), axis=1)
+        values[feature] = np.tile(grid, len(rows))
+        return model.loss.fitted(model.score(values))[output].reshape(len(rows), len(grid))
+
+    grid = feature_grid(model, feature, _GRID_POINTS)
+    is_whole = len(grid) == len(feature_grid(model, feature, _GRID_POINTS + 1))
+    if len(model.data.features[feature].categories) > len(grid):
+        codes = _distinct_categories(model, feature)
+        is_whole, codes = len(codes) <= _CATEGORIES_TRIED, codes[:_CATEGORIES_TRIED]
+        batches = np.array_split(codes, len(codes) // _GRID_POINTS + 1)
+        averages = np.concatenate([curves_at(batch).mean(axis=0) for batch in batches])
+        grid = np.union1d(grid, codes[[averages.argmin(), averages.argmax()]])
+    has_blanks = np.isnan(model.data.values[feature]).any()
+    blank = float(curves_at(np.array([np.nan])).mean()) if has_blanks else None
+    return Dependence(feature, grid, rows, curves_at(grid), blank, is_whole)
+
+
+def _distinct_categories(model: Model, feature: int) -> np.ndarray:
+    """Those that some split names, after one that stands for all the others, which go alike."""
+    forest, n_categories = model.forest, len(model.data.features[feature].categories)
+    offsets = np.repeat(forest.code_starts[:-1], np.diff(forest.node_starts))
+    is_named = np.zeros(n_categories, np.bool_)
+    for index in np.flatnonzero((forest.nodes["feature"] == feature) & (forest.nodes["stop"] == 0)):
+        node = forest.nodes[index]
+        is_named[forest.codes[offsets[index] :][node["left_codes"] : node["end_codes"]]] = True
+    return np.r_[np.flatnonzero(~is_named)[:1], np.flatnonzero(is_named)].astype(float)

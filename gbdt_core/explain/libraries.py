@@ -27,7 +27,7 @@ def library_calls(model: Model) -> dict[str, str]:
     settings, loss = model.settings, model.loss.name
     kind = "Classifier" if model.classes is not None else "Regressor"
     shared: dict[str, object] = {
-        "n_estimators": model.n_trees,
+        "n_estimators": max(model.n_trees_used, 1),
         "learning_rate": settings.learning_rate,
         "max_depth": settings.max_depth,
     }

@@ -12,7 +12,9 @@ from gbdt_core.limits import LOCAL
 from gbdt_core.model import Model
 from gbdt_core.settings import Settings
 from gbdt_core.tables.columns import Role
-from gbdt_core.tables.dataset import Dataset, read_columns
+from gbdt_core.tables.dataset import Dataset
+from gbdt_core.tables.spelling import Spelling
+from gbdt_core.tables.table import Table
 from gbdt_core.training import Trainer
 
 MOST_ROWS = 12
@@ -20,29 +22,34 @@ _MOST_FEATURES = 3
 _SAMPLED_CLASSES = 4
 
 
-def from_model(model: Model, seed: int, n_rounds: int) -> tuple[Model, str]:
-    """A model of the same table, or of a sample of it, and a note on what was changed."""
+def features_to_use(model: Model) -> list[int]:
+    return sorted(most_important(model)[:_MOST_FEATURES])
+
+
+def from_model(
+    model: Model, settings: Settings, seed: int, features: list[int], output: int = 0
+) -> tuple[Model, str]:
+    """A model of the same table, or of a sample with the class `output`, and a note on that."""
     data, notes = model.data, []
-    rows, features = np.arange(len(data.rows), dtype=np.uint32), list(range(len(model.features)))
+    rows = np.arange(len(data.rows), dtype=np.uint32)
     if len(rows) > MOST_ROWS:
         notes.append(f"a sample of {MOST_ROWS} of the {len(rows):,} rows")
-        rows = _sample(model, rows, seed)
-    if len(features) > _MOST_FEATURES:
-        notes.append(f"the {_MOST_FEATURES} most important features")
-        features = sorted(most_important(model)[:_MOST_FEATURES])
+        rows = _sample(model, rows, seed, output)
+    if len(features) < len(model.features):
+        notes.append(f"the {len(features)} most important features")
     roles = {data.features[each].name: data.features[each].kind for each in features}
     table = data.table.iloc[data.rows[rows]].rename(columns=str)[[*roles, model.target]]
-    settings = model.settings
+    settings = replace(settings, loss=model.loss.name)
     if 2 * settings.min_samples_leaf > len(rows) > 1:
         notes.append("1 row per leaf")
         settings = replace(settings, min_samples_leaf=1)
     if model.has_held_out or settings.subsample < 1:
         notes.append("no held-out or undrawn rows")
     note = f"This exercise uses {listed(notes)}." if notes else ""
-    return _train(table.reset_index(drop=True), roles, settings, n_rounds), note
+    return _train(table.reset_index(drop=True), roles, settings, data.spelling), note
 
 
-def _sample(model: Model, rows: np.ndarray, seed: int) -> np.ndarray:
+def _sample(model: Model, rows: np.ndarray, seed: int, wanted: int) -> np.ndarray:
     if model.classes is None:
         return draw(rows, MOST_ROWS, seed, 0)
     # A plain sample could hold only one class.
@@ -50,10 +57,12 @@ def _sample(model: Model, rows: np.ndarray, seed: int) -> np.ndarray:
     commonest = np.argsort(-np.bincount(targets), kind="stable")[:_SAMPLED_CLASSES]
     sure = np.concatenate([draw(rows[targets == each], 1, seed, 1 + each) for each in commonest])
     rest = draw(np.delete(rows, sure), MOST_ROWS - len(sure), seed, 0)
+    if wanted not in targets[np.r_[sure, rest]]:
+        rest[0] = draw(rows[targets == wanted], 1, seed, 1 + wanted)[0]
     return np.sort(np.r_[sure, rest])
 
 
-def random_table(model: Model, seed: int, n_rounds: int) -> Model:
+def random_table(model: Model, settings: Settings, seed: int) -> Model:
     """Six generated pupils with whole numbers and a whole mean, for the model's loss."""
     n_rows = 6
 
@@ -78,13 +87,13 @@ def random_table(model: Model, seed: int, n_rounds: int) -> Model:
     elif model.classes is not None:
         target = {"result": np.where(ranks < 2 + seed % 2, "fail", "pass")}
     table = pd.DataFrame({"hours": hours, "sleep": sleep, **target})
-    settings = replace(
-        model.settings, min_samples_leaf=1, max_depth=min(model.settings.max_depth, 2)
-    )
-    return _train(table, {"hours": Role.NUMBER, "sleep": Role.NUMBER}, settings, n_rounds)
+    depth, roles = min(settings.max_depth, 2), {"hours": Role.NUMBER, "sleep": Role.NUMBER}
+    settings = replace(settings, loss=model.loss.name, min_samples_leaf=1, max_depth=depth)
+    return _train(table, roles, settings, Spelling())
 
 
-def _train(table: pd.DataFrame, roles: dict[str, Role], settings: Settings, n_rounds: int) -> Model:
-    data = Dataset(table, read_columns(table), table.columns[-1], roles)
-    settings = replace(settings, n_trees=n_rounds, validation=0, subsample=1, patience=None)
-    return Trainer(data, LOCAL).fit(settings)
+def _train(
+    frame: pd.DataFrame, roles: dict[str, Role], settings: Settings, spelling: Spelling
+) -> Model:
+    data = Dataset(replace(Table.of(frame), spelling=spelling), frame.columns[-1], roles)
+    return Trainer(data, LOCAL).fit(replace(settings, validation=0, subsample=1, patience=None))

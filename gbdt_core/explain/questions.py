@@ -8,8 +8,9 @@ from enum import StrEnum
 import numpy as np
 import pyarrow as pa
 
+from gbdt_core.digits import fixed, number
 from gbdt_core.errors import listed, quoted
-from gbdt_core.explain.notation import Worked, fixed, number
+from gbdt_core.formulas import Worked
 from gbdt_core.tables.numbers import read_numbers
 
 

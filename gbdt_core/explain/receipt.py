@@ -1,41 +1,35 @@
 """How one row's prediction adds up."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from gbdt_core.digits import fixed, rounded, usual_decimals
 from gbdt_core.engine.losses import LogLoss
 from gbdt_core.engine.trees import path_to
-from gbdt_core.explain.notation import (
-    Notation,
-    Worked,
-    abridged,
-    bracketed,
-    fixed,
-    rounded,
-    usual_decimals,
-)
 from gbdt_core.explain.rounds import probability_line
 from gbdt_core.explain.rows import beside
 from gbdt_core.explain.rules import branch_taken, rule_of
+from gbdt_core.formulas import Number, Worked, total, work_out
 from gbdt_core.model import Model
 
 _LEAVES_WRITTEN = 10
 
 
 class Receipt:
-    def __init__(self, model: Model, values: np.ndarray, output: int) -> None:
-        """`values` is one encoded row."""
+    def __init__(self, model: Model, values: np.ndarray, output: int | None = None) -> None:
+        """`values` is one encoded row. Of many classes, the default is the predicted one."""
+        self.scores = model.score(values[:, None])[:, 0]
+        output = int(self.scores.argmax()) if output is None else output
         self.model, self.values, self.output = model, values, output
-        self.write = Notation.of(model)
+        self.write = model.notation
         self.leaves = model.leaves_of(values, output)
         self.start = float(model.booster.start[output])
         self.steps = model.settings.learning_rate * self.leaves["value"]
         self.totals = np.cumsum(np.r_[self.start, self.steps])
-        self.scores = model.score(values[:, None])[:, 0]
 
     @property
     def prediction(self) -> str:
@@ -44,18 +38,26 @@ class Receipt:
             return self.write.short(self.totals[-1])
         return model.class_names[int(model.loss.probabilities(self.scores).argmax())]
 
+    @property
+    def subject(self) -> str:
+        """What its steps add up to."""
+        model = self.model
+        if not model.class_names:
+            return model.target
+        return f"{model.loss.score_title} of {model.output_title(self.output)}"
+
     @cached_property
     def decimals(self) -> int:
         """Enough that adding up the printed leaves by hand gives the printed result."""
-        total, rate = self.totals[-1], self.model.settings.learning_rate
+        score, rate = self.totals[-1], self.model.settings.learning_rate
         shown = max(
-            usual_decimals(total if abs(total) > self.write.noise else 1), self.write.least_decimals
+            usual_decimals(score if abs(score) > self.write.noise else 1), self.write.least_decimals
         )
         for decimals in range(max(shown + 3, 0), max(shown, 0) + 12):
             by_hand = (
                 rounded(self.start, decimals) + rate * rounded(self.leaves["value"], decimals).sum()
             )
-            if self.write.short(by_hand) == self.write.short(total):
+            if self.write.short(by_hand) == self.write.short(score):
                 break
         return decimals
 
@@ -88,19 +90,12 @@ class Receipt:
         return pd.DataFrame.from_dict(lines, "index", columns=names).rename_axis("step")
 
     def lines(self) -> list[Worked]:
-        model, leaves = self.model, self.leaves["value"]
-        terms = [bracketed(fixed(value, self.decimals)) for value in leaves[:_LEAVES_WRITTEN]]
-        added = f"({abridged(terms, len(leaves), ' + ')})"
-        if len(leaves) > _LEAVES_WRITTEN:
-            added = bracketed(fixed(leaves.sum(), self.decimals))
-        name = f"f_{model.n_trees}"
-        total = Worked(
-            name,
-            "f_0 + learning rate × sum of the leaf values",
-            f"{fixed(self.start, self.decimals)} + {model.settings.learning_rate:g} × {added}",
-            self.write.short(self.totals[-1]),
-        )
-        return [total, *probability_line(model, self.scores, self.output, name)]
+        model, name = self.model, f"f_{len(self.leaves)}"
+        leaves = total(self.leaves["value"], _LEAVES_WRITTEN).called("sum of the leaf values")
+        steps = Number(model.settings.learning_rate, "learning rate") * leaves
+        formula, spell = Number(self.start, "f_0") + steps, partial(fixed, decimals=self.decimals)
+        line = work_out(name, formula, self.totals[-1], spell, self.write.short)
+        return [line, *probability_line(model, self.scores, self.output, name)]
 
     def by_feature(self) -> tuple[float, pd.Series]:
         """A baseline and each feature's part, largest first. Together they are the score.

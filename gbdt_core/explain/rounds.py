@@ -7,29 +7,35 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from gbdt_core.digits import Notation
 from gbdt_core.engine.losses import LogLoss
-from gbdt_core.engine.trees import Node
+from gbdt_core.engine.trees import Node, Stop
 from gbdt_core.errors import quoted
-from gbdt_core.explain.notation import Notation, Worked
 from gbdt_core.explain.rows import row_table
+from gbdt_core.formulas import Number, Worked, call, mean, squared_distances, work_out
 from gbdt_core.model import Model
 from gbdt_core.splits import Rule
 
 
 def start_line(model: Model, output: int) -> Worked:
-    booster, write = model.booster, Notation.of(model)
-    numbers = model.loss.write_start(booster.targets[booster.training_rows], output, write)
-    return Worked("f_0", model.loss.start_formula, numbers, write.long(booster.start[output]))
+    booster = model.booster
+    formula = model.loss.start_formula(booster.targets[booster.training_rows], output)
+    return work_out("f_0", formula, booster.start[output], model.notation.long)
 
 
 def probability_line(model: Model, scores: np.ndarray, output: int, name: str) -> list[Worked]:
     """From one row's scores to its probability, if the model classifies."""
-    loss, write = model.loss, Notation.of(model)
+    loss = model.loss
     if not isinstance(loss, LogLoss):
         return []
-    numbers = loss.write_probability(scores, output, write)
-    result = write.long(loss.fitted(scores)[output])
-    return [Worked("p", loss.probability_formula.format(f=name), numbers, result)]
+    formula, chance = loss.probability_formula(scores, output, name), loss.fitted(scores)[output]
+    return [work_out("p", formula, chance, model.notation.long, Notation(noise=0).long)]
+
+
+def node_notation(model: Model, node: Node, residuals: np.ndarray) -> Notation:
+    """A regression leaf's residuals may be nothing but rounding error. All others matter."""
+    is_noise = node["stop"] == Stop.EQUAL_RESIDUALS and not model.class_names
+    return model.notation if is_noise else model.notation.telling_apart(residuals)
 
 
 def meaning_of_y(model: Model, output: int) -> str:
@@ -49,6 +55,7 @@ class Side:
     mean: float
     loss: float
     lines: list[Worked]
+    write: Notation
 
 
 class Round:
@@ -57,11 +64,11 @@ class Round:
     def __init__(self, model: Model, number: int, output: int = 0) -> None:
         self.model, self.number, self.output = model, number, output
         self.tree = model.tree(number, output)
-        self.write = Notation.of(model)
         self.scores_before = model.scores_after(number - 1)
         self.before = self.scores_before[output]
         self.slopes = model.slopes_before(number)
         self.residuals = self.slopes.residuals[output]
+        self.write = node_notation(model, self.tree.nodes[0], self.residuals)
         self.before_name, self.after_name = f"f_{number - 1}", f"f_{number}"
         self.residual_name = f"res_{number}"
 
@@ -90,69 +97,63 @@ class Round:
         return self.model.node_rows(self.number, node, self.output)
 
     def residual_lines(self, row: int) -> list[Worked]:
-        loss = self.model.loss
-        residual = Worked(
-            self.residual_name,
-            loss.residual_formula.format(f=self.before_name),
-            loss.write_residual(self.observed[row], self.fitted[row], self.write),
-            self.write.long(self.residuals[row]),
-        )
-        scores = self.scores_before[:, row]
-        return [*probability_line(self.model, scores, self.output, self.before_name), residual]
+        name, loss, scores = self.before_name, self.model.loss, self.scores_before[:, row]
+        formula = loss.residual_formula(self.observed[row], self.fitted[row], name)
+        spell = Notation(noise=0).long if self.model.class_names else self.write.long
+        residual = work_out(self.residual_name, formula, self.residuals[row], spell)
+        return [*probability_line(self.model, scores, self.output, name), residual]
 
     def sides(self, node: int, rule: Rule) -> tuple[Side, Side]:
         rows = self.rows_of(node)
+        write = node_notation(self.model, self.tree.find(node), self.residuals[rows])
         is_left = rule.goes_left(self.model.data.values[rule.feature, rows])
-        return self._side("left", rows[is_left]), self._side("right", rows[~is_left])
+        return self._side("left", rows[is_left], write), self._side("right", rows[~is_left], write)
 
-    def _side(self, name: str, rows: np.ndarray) -> Side:
-        write, residuals = self.write, self.residuals[rows]
+    def _side(self, name: str, rows: np.ndarray, write: Notation) -> Side:
+        residuals, res = self.residuals[rows], self.residual_name
         if not len(rows):
-            return Side(name, rows, np.nan, 0.0, [Worked(f"{name} loss", "an empty sum", "0", "0")])
-        mean = float(residuals.mean())
-        loss = float(np.square(residuals - mean).sum())
+            line = Worked(f"{name} loss", "an empty sum", "0", "0")
+            return Side(name, rows, np.nan, 0.0, [line], write)
+        centre = float(residuals[0] + (residuals - residuals[0]).mean())
+        loss = float(np.square(residuals - centre).sum())
+        squares = squared_distances(residuals, centre).called(f"sum of ({res} − {name} mean)²")
+        average = mean(residuals).called(f"sum of {res} / rows")
         lines = [
-            Worked(
-                f"{name} mean",
-                f"sum of {self.residual_name} / rows",
-                f"{write.total(residuals)} / {len(rows)}",
-                write.long(mean),
-            ),
-            Worked(
-                f"{name} loss",
-                f"sum of ({self.residual_name} − {name} mean)²",
-                write.squares(residuals),
-                write.loss(loss, 2),
-            ),
+            work_out(f"{name} mean", average, centre, write.long),
+            work_out(f"{name} loss", squares, loss, write.long, write.long_loss),
         ]
-        return Side(name, rows, mean, loss, lines)
+        return Side(name, rows, centre, loss, lines, write)
 
     def total_line(self, sides: Sequence[Side]) -> Worked:
-        numbers = " + ".join(self.write.loss(side.loss, 2) for side in sides)
-        total = self.write.loss(sum(side.loss for side in sides), 2)
-        return Worked("total", "left loss + right loss", numbers, total)
+        left, right = sides
+        formula = Number(left.loss, "left loss") + Number(right.loss, "right loss")
+        return work_out("total", formula, left.loss + right.loss, left.write.long_loss)
 
     def leaf_line(self, leaf: Node) -> Worked:
-        loss, rows = self.model.loss, self.rows_of(int(leaf["number"]))
-        inputs = self.slopes.leaf_inputs[self.output, rows]
-        return Worked(
+        name, rows, value = (
             f"leaf {leaf['number']}",
-            loss.leaf_formula.format(res=self.residual_name, f=self.before_name),
-            loss.write_leaf(self.residuals[rows], inputs, self.write),
-            self.write.long(leaf["value"]),
+            self.rows_of(int(leaf["number"])),
+            leaf["value"],
         )
+        formula = self.model.loss.leaf_formula(
+            self.residuals[rows],
+            self.slopes.leaf_inputs[self.output, rows],
+            self.residual_name,
+            self.before_name,
+        )
+        if (cap := self.model.settings.max_step) and abs(value) == cap:
+            limit = Number(value, "leaf cap" if value > 0 else "−leaf cap")
+            name, formula = f"{name} (capped)", call("min" if value > 0 else "max", formula, limit)
+        return work_out(name, formula, value, self.write.long)
 
     def update_line(self, row: int) -> Worked:
         return self.step_line(self.before[row], self.leaf_values[row])
 
     def step_line(self, before: float, leaf_value: float) -> Worked:
-        rate, write = self.model.settings.learning_rate, self.write
-        return Worked(
-            self.after_name,
-            f"{self.before_name} + learning rate × leaf value",
-            f"{write.long(before)} + {rate:g} × {write.term(leaf_value)}",
-            write.long(before + rate * leaf_value),
-        )
+        rate = self.model.settings.learning_rate
+        step = Number(rate, "learning rate") * Number(leaf_value, "leaf value")
+        formula = Number(before, self.before_name) + step
+        return work_out(self.after_name, formula, before + rate * leaf_value, self.write.long)
 
     def residual_table(self, rows: np.ndarray, features: Sequence[int] = ()) -> pd.DataFrame:
         columns = {self.before_name: self.before[rows]}

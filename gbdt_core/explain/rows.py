@@ -104,11 +104,12 @@ class Stages:
     @classmethod
     def of(cls, model: Model, rows: np.ndarray, rounds: list[int], output: int) -> "Stages":
         loss, targets = model.loss, model.booster.targets[rows]
-        scores = model.staged_scores(model.data.values[:, rows], rounds)
-        fitted = loss.fitted(scores.swapaxes(0, 1))[output]
-        residuals = np.array([loss.slopes(targets, stage).residuals[output] for stage in scores])
-        observed = loss.observed(targets)[output]
-        return cls(model, rows, rounds, scores[:, output], fitted, residuals, observed)
+        scores, fitted, residuals = np.empty((3, len(rounds), len(rows)))
+        # One round at a time, since all classes of all rounds may not fit in memory.
+        for place, stage in enumerate(model.running_scores(model.data.values[:, rows], rounds)):
+            scores[place], fitted[place] = stage[output], loss.fitted(stage)[output]
+            residuals[place] = loss.slopes(targets, stage).residuals[output]
+        return cls(model, rows, rounds, scores, fitted, residuals, loss.observed(targets)[output])
 
     @property
     def errors(self) -> np.ndarray:
@@ -120,13 +121,14 @@ class Stages:
         names = [f"{show}_{number + (show == 'res')}" for number in self.rounds]
         return dict(zip(names, cells, strict=True))
 
-    def table(self, show: str = "f") -> pd.DataFrame:
-        return row_table(self.model, self.rows, self.columns(show))
+    def table(self, show: str = "f", suffix: str = "") -> pd.DataFrame:
+        columns = {name + suffix: cells for name, cells in self.columns(show).items()}
+        return row_table(self.model, self.rows, columns)
 
 
 def trail(model: Model, row: int, output: int) -> pd.DataFrame:
     """One row's leaf in each tree and its error after each round."""
-    stages = Stages.of(model, np.array([row]), list(range(model.n_trees + 1)), output)
+    stages = Stages.of(model, np.array([row]), list(range(model.n_trees_used + 1)), output)
     leaves = model.leaves_of(model.data.values[:, row], output)
     columns = {
         "leaf": leaves["number"].astype(int),
@@ -134,4 +136,4 @@ def trail(model: Model, row: int, output: int) -> pd.DataFrame:
         "f": stages.scores[1:, 0],
         "error": stages.errors[1:, 0],
     }
-    return pd.DataFrame(columns, pd.RangeIndex(1, model.n_trees + 1, name="tree"))
+    return pd.DataFrame(columns, pd.RangeIndex(1, len(leaves) + 1, name="tree"))

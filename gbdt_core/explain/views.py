@@ -18,7 +18,7 @@ _SURFACE_STEPS = 44
 
 def fit_stages(model: Model, output: int, keep: int | None) -> Stages:
     rows = sample_rows(all_rows(model), _POINTS, keep)
-    return Stages.of(model, rows, spread_rounds(model.n_trees, _FRAMES), output)
+    return Stages.of(model, rows, spread_rounds(model.n_trees_used, _FRAMES), output)
 
 
 def view_note(stages: Stages, features: Sequence[int]) -> str:
@@ -35,8 +35,8 @@ def view_note(stages: Stages, features: Sequence[int]) -> str:
     ):
         notes.append("Only the commonest categories are drawn.")
     notes.append(extent(len(stages.rows), len(model.data.rows), "A sample of"))
-    if len(stages.rounds) <= model.n_trees:
-        notes.append(f"{len(stages.rounds)} frames span the {model.n_trees:,} rounds.")
+    if len(stages.rounds) <= model.n_trees_used:
+        notes.append(f"{len(stages.rounds)} frames span the {model.n_trees_used:,} rounds.")
     return " ".join(filter(None, notes))
 
 
@@ -75,7 +75,7 @@ def staircase(stages: Stages, feature: int, output: int) -> Staircase:
 
 
 def _tree_after_the_last(model: Model, output: int) -> Tree:
-    booster, number = model.booster, model.n_trees + 1
+    booster, number = model.booster, model.n_trees_used + 1
     grower = booster.make_grower(model.settings.max_depth)
     return grower.fit(model.slopes_before(number), output, booster.sample(number))
 

@@ -73,6 +73,13 @@ def dependence_curves(
         heights = dependence.curves[dependence.rows == followed][0]
         traces.append(curve(heights, style.FOLLOWED, "followed", 2))
     traces.append(curve(dependence.average, style.PREDICTION, "average", 4))
+    if dependence.blank is not None:
+        ends = (
+            np.array([-0.5, len(grid) - 0.5]) if along.is_category else along.place(np.array(span))
+        )
+        traces.append(
+            style.line(ends, [dependence.blank] * 2, style.PREDICTION, "if blank", dash="dot")
+        )
     rug = style.points(
         along.scatter(values),
         np.zeros(len(values)),

@@ -65,7 +65,7 @@ def rate_curves(model: Model, losses: Mapping[float, pd.DataFrame]) -> Figure:
 
 def row_paths(stages: Stages, output: int, followed: int | None) -> Figure:
     """Each row's prediction by round. Its target is the diamond at the right."""
-    model, goal = stages.model, stages.model.n_trees * 1.06 + 0.2
+    model, goal = stages.model, stages.rounds[-1] * 1.06 + 0.2
     held_out = model.booster.held_out[stages.rows]
     colours = np.array([style.sign_colour(error) for error in stages.errors[0]])
     colours[stages.rows == followed] = style.FOLLOWED
@@ -81,14 +81,14 @@ def row_paths(stages: Stages, output: int, followed: int | None) -> Figure:
             )
         )
     gaps = np.c_[stages.fitted[-1], stages.observed, np.full(len(colours), np.nan)]
-    ends = [model.n_trees, goal, None] * len(gaps)
+    ends = [stages.rounds[-1], goal, None] * len(gaps)
     traces.append(style.line(ends, gaps.ravel(), style.TRAINING, width=1, dash="dot"))
     targets = style.points(
         [goal] * len(gaps), stages.observed, color=colours.tolist(), size=10, symbol="diamond"
     )
     traces.append(targets | row_hover(model, stages.rows))
     yaxis = style.axis(style.fitted_title(model, output))
-    return style.figure(traces, 250, xaxis=style.round_axis(model.n_trees), yaxis=yaxis)
+    return style.figure(traces, 250, xaxis=style.round_axis(stages.rounds[-1]), yaxis=yaxis)
 
 
 def row_error(trail: pd.DataFrame) -> Figure:

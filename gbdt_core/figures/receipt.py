@@ -38,7 +38,7 @@ def by_feature(receipt: Receipt) -> Figure:
 
 def _waterfall(receipt: Receipt, start: str, names: Sequence[str], totals: np.ndarray) -> Figure:
     """The ends are marks, not bars from zero, so that small steps stay visible."""
-    model, steps, places = receipt.model, np.diff(totals), np.arange(len(totals) + 1)
+    steps, places = np.diff(totals), np.arange(len(totals) + 1)
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -60,15 +60,12 @@ def _waterfall(receipt: Receipt, start: str, names: Sequence[str], totals: np.nd
             f"{name}: {'+' * bool(step >= 0)}{write(step)}"
             for name, step in zip(names, steps, strict=True)
         ),
-        f"<b>f_{model.n_trees}: {write(totals[-1])}</b>",
+        f"<b>f_{len(receipt.steps)}: {write(totals[-1])}</b>",
     ]
-    title = plain(model.target, 30)
-    if model.class_names:
-        title = f"{model.loss.score_title} of {plain(model.output_title(receipt.output), 20)}"
     return style.figure(
         [joins, bars, ends | {"hoverinfo": "x"}],
         70 + 26 * len(places),
-        xaxis=style.axis(title, range=style.padded_range(totals), showgrid=True),
+        xaxis=style.axis(plain(receipt.subject), range=style.padded_range(totals), showgrid=True),
         yaxis=style.axis(
             "", tickvals=places, ticktext=labels, autorange="reversed", showgrid=False
         ),

@@ -70,7 +70,7 @@ def split_on_data(
 
 
 def _mean_line(step: Round, side: Side, x: Any) -> Trace:
-    name = f"{side.name} mean {step.write.short(side.mean)}"
+    name = f"{side.name} mean {side.write.short(side.mean)}"
     dash = "solid" if side.name == "left" else "dash"
     return style.line(x, [side.mean] * 2, style.PREDICTION, name, width=3, dash=dash)
 

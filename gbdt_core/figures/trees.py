@@ -7,7 +7,6 @@ import numpy as np
 
 from gbdt_core.engine.trees import Node, Tree, path_to
 from gbdt_core.errors import counted
-from gbdt_core.explain.notation import Notation
 from gbdt_core.explain.rules import blank_side, condition, describe, rule_of, why_leaf
 from gbdt_core.figures import style
 from gbdt_core.figures.style import Figure, Trace, display_width, plain
@@ -60,7 +59,7 @@ def tree_graph(
     width: int = 540,
 ) -> Figure:
     """`lit` and `followed` are leaves whose paths are marked. `width` is the least expected."""
-    write = Notation.of(model)
+    write = model.notation
     nodes = {int(node["number"]): node for node in tree.nodes if node["number"] in places}
     top = min(places)
     largest = float(np.abs(tree.nodes["value"]).max()) if show_values else 0.0
@@ -137,7 +136,7 @@ def _node_text(
     if node["stop"]:
         return f"leaf {node['number']}<br><b>{value}</b><br>{rows}"
     if closed:
-        return f"<b>{closed}</b><br>{value}<br>{rows}"
+        return f"<b>{closed}</b><br>{rows}"
     rule = rule_of(tree, node)
     name, asks = model.features[rule.feature], condition(model, rule, most_names=3)
     lines = [f"{name} {asks}"]
@@ -145,8 +144,7 @@ def _node_text(
         fewer = condition(model, rule, most_names=1)
         lines = [name, asks if display_width(asks) <= characters else fewer]
     heading = "<br>".join(plain(line, _fitting(line, characters)) for line in lines)
-    joiner = ", value " if len(rows + value) + 8 <= characters else "<br>"
-    return f"<b>{heading}</b><br>{rows}{'' if value == '?' else joiner + value}"
+    return f"<b>{heading}</b><br>{rows}"
 
 
 def _fitting(text: str, characters: int) -> int:
@@ -157,11 +155,10 @@ def _fitting(text: str, characters: int) -> int:
 
 
 def _node_hover(model: Model, tree: Tree, node: Node, value: str) -> str:
-    what = (
-        f"a leaf: {why_leaf(model, node)}" if node["stop"] else describe(model, rule_of(tree, node))
-    )
     rows = counted(int(node["n_rows"]), "row")
-    return f"Node {node['number']}, {plain(what, 120)}<br>{rows}, value {value}"
+    if node["stop"]:
+        return f"Node {node['number']}, a leaf: {why_leaf(model, node)}<br>{rows}, value {value}"
+    return f"Node {node['number']}, {plain(describe(model, rule_of(tree, node)), 120)}<br>{rows}"
 
 
 def thumbnails(

@@ -1,14 +1,16 @@
 """Tables as CSV that spreadsheets open safely, and the Python that repeats a model."""
 
+import io
 import re
+from collections.abc import Mapping
 from dataclasses import asdict
 
 import pandas as pd
 from pandas.api import types
 
-from gbdt_core.model import Model
 from gbdt_core.settings import Settings
 from gbdt_core.sharing.project import Project
+from gbdt_core.tables.columns import Role
 from gbdt_core.tables.text import cell_text
 
 MAX_DOWNLOAD_CELLS = 2_500_000
@@ -29,27 +31,32 @@ def to_csv(table: pd.DataFrame) -> bytes:
         if types.is_string_dtype(series.dtype):
             safe[name] = series.map({cell: _as_text(cell) for cell in series.dropna().unique()})
     header = [_as_text(name) or "" for name in table.columns]
-    text = safe.to_csv(header=header, index=table.index.name is not None, lineterminator="\r\n")
-    return text.encode("utf-8-sig")
+    has_index, file = table.index.name is not None, io.BytesIO()
+    safe.to_csv(file, header=header, index=has_index, lineterminator="\r\n", encoding="utf-8-sig")
+    return file.getvalue()
+
+
+def in_a_file_name(text: str) -> str:
+    return re.sub(r"\W+", "_", text).strip("_")[:60]
 
 
 def file_stem(project: Project) -> str:
-    return re.sub(r"\W+", "_", project.name.partition(".")[0]).strip("_")[:60] or "table"
+    return in_a_file_name(project.name.partition(".")[0]) or "table"
 
 
 def project_file_name(project: Project) -> str:
     return f"{file_stem(project)}.gbdt.json"
 
 
-def python_code(project: Project, model: Model) -> str:
+def python_code(project: Project, loss: str, roles: Mapping[str, Role]) -> str:
     source = f"gbdt.open_project({project_file_name(project)!r}).table"
     if project.example:
         source = f"gbdt.example_table({project.example.name!r})"
     always = ("n_trees", "learning_rate", "max_depth", "loss")
-    arguments: dict[str, object] = {"target": model.target}
-    if project.roles:
-        arguments["roles"] = {name: str(role) for name, role in project.roles.items()}
-    for name, value in asdict(model.settings).items():
+    arguments: dict[str, object] = {"target": project.target}
+    if roles:
+        arguments["roles"] = {name: str(role) for name, role in roles.items()}
+    for name, value in (asdict(project.settings) | {"loss": loss}).items():
         if name in always or value != getattr(Settings, name):
             arguments[name] = value
     lines = "".join(f"    {name}={value!r},\n" for name, value in arguments.items())

@@ -1,63 +1,28 @@
-"""What a link or project file holds."""
+"""A table with its target, roles, settings and rows to predict."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import pandas as pd
 
 from gbdt_core.errors import warn
 from gbdt_core.limits import LOCAL
 from gbdt_core.model import Model
-from gbdt_core.settings import MAX_CLASSES, Settings, Spec
+from gbdt_core.settings import Settings
 from gbdt_core.tables.columns import Role
-from gbdt_core.tables.dataset import Dataset, read_columns
+from gbdt_core.tables.dataset import Dataset
 from gbdt_core.tables.examples import Example
+from gbdt_core.tables.table import Table, with_spelling
 from gbdt_core.training import Trainer
-
-PAGES = (
-    "overview", "data", "walkthrough", "trees", "convergence", "features", "predict", "practice",
-    "share",
-)  # fmt: skip
-EXERCISE_SOURCES = ("table", "random")
-
-
-@dataclass(frozen=True)
-class View:
-    """What is being looked at."""
-
-    page: str = PAGES[0]
-    tree: int = 0  # 0 is the Walkthrough's start. Other pages then show tree 1.
-    node: int = 1
-    output: int = 0
-    row: int = 0  # The followed row's number in the table, or 0.
-    exercise_source: str = EXERCISE_SOURCES[0]
-    exercise_seed: int = 0
-    exercise_round: int = 1
-
-
-_VIEW_BOUNDS: dict[str, dict[str, Any]] = {
-    "page": {"choices": PAGES},
-    "tree": {"high": 1000},
-    "node": {"low": 1, "high": 511},
-    "output": {"high": MAX_CLASSES - 1},
-    "row": {"high": 2**31},
-    "exercise_source": {"choices": EXERCISE_SOURCES},
-    "exercise_seed": {"high": 2**32 - 1},
-    "exercise_round": {"low": 1, "high": 1000},
-}
-VIEW_SPECS = {
-    name: Spec(name, "", "", whole=True, **bounds) for name, bounds in _VIEW_BOUNDS.items()
-}
 
 
 @dataclass(frozen=True, eq=False)
 class Project:
     name: str
-    table: pd.DataFrame
+    source: Table
     target: str
     settings: Settings
-    roles: Mapping[str, Role] = field(default_factory=dict)  # Columns not named here are guessed.
+    roles: Mapping[str, Role] = field(default_factory=dict)  # Those that were chosen.
     new_rows: pd.DataFrame | None = None
     example: Example | None = None  # Set while the table is that example, unedited.
 
@@ -65,12 +30,43 @@ class Project:
     def of_example(cls, example: Example) -> "Project":
         new_rows = pd.DataFrame([example.new_row]) if example.new_row else None
         table = example.table
-        return cls(example.name, table, table.columns[-1], example.settings, {}, new_rows, example)
+        return cls(example.name, table, table.names[-1], example.settings, {}, new_rows, example)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return with_spelling(self.source.frame, self.source.spelling)
+
+    @property
+    def feature_roles(self) -> dict[str, Role]:
+        """Chosen or not. An empty column has none: once filled in, it should become a feature."""
+        return {
+            name: role
+            for name, (role, why) in self.source.roles(self.target, self.roles).items()
+            if role is not Role.TARGET and why != "empty"
+        }
+
+    def roles_for_train(self) -> dict[str, Role]:
+        """What `train` must be told, since it guesses afresh from the table as it is now."""
+        return roles_to_choose(Table.of(self.source.frame), self.target, self.feature_roles)
 
     def train(self) -> Model:
         """The model that the app shows for this project."""
-        table = self.table.copy(deep=False)
-        data = Dataset(table, read_columns(table), self.target, self.roles)
+        data = Dataset(self.source, self.target, self.roles)
         model = Trainer(data, LOCAL.overridden()).fit(self.settings)
         warn(data.notices)
         return model
+
+
+def roles_to_choose(table: Table, target: str, wanted: Mapping[str, Role]) -> dict[str, Role]:
+    """Those of `wanted` that the table would not get by itself. The others keep their reasons."""
+    chosen: dict[str, Role] = {}
+    while True:  # One choice can change another column's guess.
+        roles = table.roles(target, chosen)
+        wrong = {
+            name: role
+            for name, role in wanted.items()
+            if name != target and roles[name].role is not role
+        }
+        if not wrong:
+            return chosen
+        chosen |= wrong

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from pandas.api import types
 
 from gbdt_core.errors import listed, quoted
-from gbdt_core.tables.conventions import AS_TYPED, Conventions, as_dates, as_numbers
+from gbdt_core.tables.conventions import AS_TYPED, Conventions, Values, as_dates, as_numbers
 from gbdt_core.tables.dates import LOOKS_LIKE_A_DATE, to_moments, to_seconds
+from gbdt_core.tables.notices import Notice
 from gbdt_core.tables.numbers import PLACEHOLDER, SLIP, STARTS_LIKE_A_NUMBER, TWO_WAY
 from gbdt_core.tables.text import (
     SAMPLE_ROWS,
@@ -42,8 +43,14 @@ class Column:
     values: np.ndarray  # Numbers, seconds or category codes. NaN is a blank or a stray cell.
     categories: tuple[str, ...] = ()  # Sorted, so codes follow the names.
     strays: dict[int, str] = field(default_factory=dict)  # Row position: the cell as typed.
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     as_typed: pa.Array | None = None  # With strays: the cells, if they mean the same on their own.
+    day_first: bool | None = None  # The order in which its dates were read, if they needed one.
+
+    @property
+    def is_empty(self) -> bool:
+        """No cell holds a value of its kind."""
+        return bool(np.isnan(self.values[:1]).all() and np.isnan(self.values).all())
 
     def name_strays(self) -> str:
         first = list(self.strays.items())[:5]
@@ -75,7 +82,7 @@ def read_column(name: str, series: pd.Series, kind: Role | None = None) -> Colum
     dtype = series.dtype
     if types.is_float_dtype(dtype) or types.is_integer_dtype(dtype):
         if kind in (None, Role.NUMBER):
-            return _finite(name, series.to_numpy(float, na_value=np.nan))
+            return _finite(name, _as_written(series))
     elif types.is_datetime64_any_dtype(dtype):
         if kind in (None, Role.DATE):
             return Column(name, Role.DATE, to_seconds(series))
@@ -86,6 +93,14 @@ def read_column(name: str, series: pd.Series, kind: Role | None = None) -> Colum
     elif isinstance(dtype, pd.CategoricalDtype):
         kind = kind or Role.CATEGORY
     return read_text(name, column_text(series), Conventions(), kind)
+
+
+def _as_written(series: pd.Series) -> np.ndarray:
+    """A float32 0.3 is widened to 0.3, not to 0.30000001, so that it equals a typed 0.3."""
+    if not types.is_float_dtype(series.dtype) or series.dtype.itemsize >= 8:
+        return series.to_numpy(float, na_value=np.nan)
+    narrow = pa.array(series.to_numpy(np.float32, na_value=np.nan))
+    return narrow.cast(pa.large_string()).cast(pa.float64()).to_numpy()
 
 
 def _finite(name: str, values: np.ndarray) -> Column:
@@ -103,8 +118,8 @@ def _finite(name: str, values: np.ndarray) -> Column:
 def read_text(
     name: str, cells: pa.Array, conventions: Conventions, kind: Role | None = None
 ) -> Column:
-    if kind in (None, Role.NUMBER) and (plain := _plain_numbers(cells, conventions)) is not None:
-        return _finite(name, plain)
+    if kind in (None, Role.NUMBER) and (plain := plain_numbers(name, cells, conventions)):
+        return plain
     distinct, indexes = distinct_cells(cells)
     counts = np.bincount(indexes + 1, minlength=len(distinct) + 1)[1:]
     for candidate, pattern, read in (
@@ -113,15 +128,13 @@ def read_text(
     ):
         guessed = kind is None and _mostly(matches(distinct, pattern), distinct, counts)
         if kind is candidate or (guessed and not _are_codes(distinct)):
-            values, notices = read(name, distinct, conventions)
-            if kind is candidate or _mostly(~np.isnan(values), distinct, counts):
-                column = _spread(
-                    Column(name, candidate, values, notices=notices), distinct, indexes
-                )
+            found = read(name, distinct, conventions)
+            if kind is candidate or _mostly(~np.isnan(found.values), distinct, counts):
+                column = spread(name, candidate, found, distinct, indexes)
                 rereadings = (read(name, distinct, each) for each in (Conventions(), AS_TYPED))
                 if column.strays and all(
-                    np.array_equal(again, values, equal_nan=True) and not doubts
-                    for again, doubts in rereadings
+                    np.array_equal(again.values, found.values, equal_nan=True) and not again.notices
+                    for again in rereadings
                 ):
                     return replace(
                         column, as_typed=distinct.take(pa.array(indexes, mask=indexes < 0))
@@ -130,16 +143,20 @@ def read_text(
     return _as_categories(name, distinct, indexes)
 
 
-def _spread(column: Column, distinct: pa.Array, indexes: np.ndarray) -> Column:
+def spread(name: str, kind: Role, found: Values, distinct: pa.Array, indexes: np.ndarray) -> Column:
     """From a value for each distinct cell to one for each row."""
-    is_stray = np.append(~np.isfinite(column.values), False)
+    is_stray = np.append(~np.isfinite(found.values), False)
     rows = np.flatnonzero(is_stray[indexes])
     strays = dict(zip(rows.tolist(), distinct.take(indexes[rows]).to_pylist(), strict=True))
-    values = np.where(is_stray, np.nan, np.append(column.values, np.nan))[indexes]
-    return replace(column, values=values, strays=strays)
+    values = np.where(is_stray, np.nan, np.append(found.values, np.nan))[indexes]
+    notices = tuple(
+        notice._replace(rows=tuple(int(np.argmax(indexes == cell)) for cell in notice.rows))
+        for notice in found.notices
+    )
+    return Column(name, kind, values, (), strays, notices, day_first=found.day_first)
 
 
-def _plain_numbers(cells: pa.Array, conventions: Conventions) -> np.ndarray | None:
+def plain_numbers(name: str, cells: pa.Array, conventions: Conventions) -> Column | None:
     """The quick way, for a column that needs no judgement."""
     sample = without_blanks(cells[:SAMPLE_ROWS]).drop_null()
     try:
@@ -153,7 +170,7 @@ def _plain_numbers(cells: pa.Array, conventions: Conventions) -> np.ndarray | No
         is_overruled = conventions.decimal_is_fixed or not proves_point.any()
         if is_overruled and pc.any(pc.match_substring(cells, ".")).as_py():
             return None
-    return None if _all_digits(sample) and _are_codes(cells.drop_null()) else values
+    return None if _all_digits(sample) and _are_codes(cells.drop_null()) else _finite(name, values)
 
 
 def _all_digits(cells: pa.Array) -> bool:

@@ -15,7 +15,7 @@ from gbdt_core.errors import InputError, counted, listed, quoted
 from gbdt_core.settings import MAX_CLASSES
 from gbdt_core.tables.columns import KINDS, Column, Role, keep_rows, read_column
 from gbdt_core.tables.reader import tidy_name
-from gbdt_core.tables.roles import assign_roles
+from gbdt_core.tables.table import Table
 
 _LARGEST_TARGET = 1e100  # Its square, summed over every row, is still finite.
 
@@ -34,17 +34,6 @@ class Target:
     class_names: tuple[str, ...] = ()
 
 
-def read_columns(table: pd.DataFrame) -> list[Column]:
-    if table.columns.has_duplicates:
-        name = table.columns[table.columns.duplicated()][0]
-        raise InputError(f"Two columns are called {quoted(name)}. Rename one of them.")
-    if table.empty:
-        raise InputError(
-            "The table has no rows." if table.shape[1] else "The table has no columns."
-        )
-    return [read_column(str(name), series) for name, series in table.items()]
-
-
 def find_column(names: Sequence[str], wanted: object) -> int | None:
     """The position of a column, whatever its letter case and spacing."""
     if str(wanted) in names:
@@ -60,17 +49,13 @@ def find_column(names: Sequence[str], wanted: object) -> int | None:
 class Dataset:
     """Holds only the rows that have a target; `rows` gives their positions in `table`."""
 
-    def __init__(
-        self,
-        table: pd.DataFrame,
-        columns: Sequence[Column],
-        target: str,
-        chosen: Mapping[str, Role],
-    ) -> None:
-        self.table, self.target_name = table, target
-        self.roles = assign_roles(columns, target, chosen)
-        self._target_place = [column.name for column in columns].index(target)
-        self._target = columns[self._target_place]
+    def __init__(self, table: Table, target: str, chosen: Mapping[str, Role]) -> None:
+        if not len(table):
+            raise InputError("The table has no rows.")
+        self.table, self.target_name, self.spelling = table.frame, target, table.spelling
+        self.roles = table.roles(target, chosen)
+        self._target_place = table.names.index(target)
+        self._target = table.columns[self._target_place]
         has_target = ~np.isnan(self._target.values)
         has_target[list(self._target.strays)] = True
         self.rows = np.flatnonzero(has_target)
@@ -78,7 +63,7 @@ class Dataset:
             raise InputError(f"The target {quoted(target)} is blank in every row.")
         if len(self.rows) > MAX_ROWS:
             raise InputError(f"The engine cannot train on more than {MAX_ROWS:,} rows.")
-        self.notices = list(self._target.notices)
+        self.notices = []
         if n_blank := len(table) - len(self.rows):
             self.notices.append(
                 f"{counted(n_blank, 'row')} with a blank {quoted(target)} set aside: "
@@ -86,16 +71,20 @@ class Dataset:
                 f"{listed([str(row + 1) for row in np.flatnonzero(~has_target)])}."
             )
         used = []
-        for place, column in enumerate(columns):
+        for place, column in enumerate(table.columns):
             role = self.roles[column.name].role
             if role in KINDS:
                 if role is not column.kind:
-                    column = read_column(column.name, table.iloc[:, place], role)
-                self.notices += _feature_notices(column)
+                    column = self._read_as(role, column, place)
+                    self.notices += [notice.text for notice in column.notices]
+                self.notices += [*_stray_notices(column), *_spelling_notices(column)]
                 used.append(keep_rows(column, self.rows) if n_blank else column)
         self._check_features(used)
         self.features = [Feature(column.name, column.kind, column.categories) for column in used]
         self.values = np.array([column.values for column in used])
+
+    def _read_as(self, kind: Role, column: Column, place: int) -> Column:
+        return self.spelling.read(column.name, self.table.iloc[:, place], kind, np.empty(0))
 
     def _check_features(self, used: Sequence[Column]) -> None:
         left_out = {name: why for name, (role, why) in self.roles.items() if role is Role.LEFT_OUT}
@@ -138,7 +127,7 @@ class Dataset:
                 f"The target {name} holds dates. Choose a column of numbers or labels."
             )
         if column.kind is Role.CATEGORY:
-            column = read_column(column.name, self.table.iloc[:, self._target_place], Role.NUMBER)
+            column = self._read_as(Role.NUMBER, column, self._target_place)
         if column.strays:
             raise InputError(
                 f"The target {name} has cells that are not finite numbers: {column.name_strays()}. "
@@ -190,8 +179,9 @@ class Dataset:
                 raise InputError(
                     f"Two columns are called {quoted(feature.name)}. Rename one of them."
                 )
-            column = read_column(feature.name, rows.iloc[:, place or 0], feature.kind)
-            notices += _feature_notices(column)
+            cells = rows.iloc[:, place or 0]
+            column = self.spelling.read(feature.name, cells, feature.kind, self.values[index])
+            notices += [*(notice.text for notice in column.notices), *_stray_notices(column)]
             is_category = feature.kind is Role.CATEGORY
             values[index] = _recode(column, feature, notices) if is_category else column.values
         return values, notices
@@ -211,6 +201,16 @@ def _recode(column: Column, feature: Feature, notices: list[str]) -> np.ndarray:
     codes = [
         code_of.get(name, code_of_key.get(_loose_key(name), np.nan)) for name in column.categories
     ]
+    respelled = [
+        f"{quoted(name)} as {quoted(feature.categories[int(code)])}"
+        for name, code in zip(column.categories, codes, strict=True)
+        if name not in code_of
+        and name not in ("True", "False")
+        and not np.isnan(code)
+        and isinstance(_loose_key(name), str)
+    ]
+    if respelled:
+        notices.append(f"Column {quoted(feature.name)} counts {listed(respelled)}.")
     unseen = [name for name, code in zip(column.categories, codes, strict=True) if np.isnan(code)]
     if unseen:
         notices.append(
@@ -220,14 +220,16 @@ def _recode(column: Column, feature: Feature, notices: list[str]) -> np.ndarray:
     return np.array([*codes, np.nan])[np.nan_to_num(column.values, nan=-1).astype(np.intp)]
 
 
-def _feature_notices(column: Column) -> Iterable[str]:
-    yield from column.notices
+def _stray_notices(column: Column) -> Iterable[str]:
     if column.strays:
         wanted = "finite numbers" if column.kind is Role.NUMBER else "dates"
         yield (
             f"Column {quoted(column.name)} has cells that are not {wanted}: "
             f"{column.name_strays()}. They count as blank until they are mended."
         )
+
+
+def _spelling_notices(column: Column) -> Iterable[str]:
     spellings: dict[str, str] = {}
     for name in column.categories:
         key = unicodedata.normalize("NFKC", name).casefold().rstrip(".")

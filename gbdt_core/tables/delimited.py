@@ -23,6 +23,7 @@ from gbdt_core.tables.grid import (
     is_empty,
     to_columns,
 )
+from gbdt_core.tables.notices import Notice
 
 # Left to choose among all encodings, chardet takes short Western files for Chinese ones.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
@@ -98,7 +99,7 @@ def split_text(text: bytes, separator: str, options: ReadOptions, limits: Limits
     return Grid(header.names, columns, header.row, notices)
 
 
-def _lines(text: bytes, separator: str, notices: list[str]) -> Iterator[Line]:
+def _lines(text: bytes, separator: str, notices: list[Notice]) -> Iterator[Line]:
     """The rows that are not empty, each with the number of its first line."""
     stream = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     lines = (line.strip() for line in stream) if separator == " " else stream
@@ -115,10 +116,11 @@ def _lines(text: bytes, separator: str, notices: list[str]) -> Iterator[Line]:
             if cells and cells[-1].endswith(_END):
                 break
             if reader.line_num > number and _hides_a_row(cells, separator):
-                notices.append(
+                joined = (
                     f"Lines {number:,} to {reader.line_num:,} were read as one row, "
                     "because a quote joins them."
                 )
+                notices.append(Notice(joined))
             is_marker = len(cells) <= 2 and cells and cells[0].startswith(("```", "sep="))
             if not is_marker and not is_empty(cells):
                 yield number, cells
@@ -163,17 +165,18 @@ def _split_quickly(
 
 
 def _split_by_line(
-    text: bytes, separator: str, header: Header, limits: Limits, notices: list[str]
+    text: bytes, separator: str, header: Header, limits: Limits, notices: list[Notice]
 ) -> list[pa.Array]:
     width = len(header.names)
     lines = (line for line in _lines(text, separator, notices) if line[0] >= header.first_data_row)
-    batches, short_lines, n_rows = [to_columns([], width)], [], 0
+    batches, n_rows = [to_columns([], width)], 0
+    short_lines: dict[int, int] = {}  # By row.
     while batch := list(islice(lines, _BATCH_ROWS)):
         n_rows += len(batch)
         limits.check_shape(n_rows)
         limits.check_size(n_rows * width, "With its short rows filled out, the table")
         rows = []
-        for number, cells in batch:
+        for row, (number, cells) in enumerate(batch, n_rows - len(batch)):
             if not is_empty(cells[width:]):
                 raise InputError(
                     f"Line {number:,} has {len(cells)} cells, but the table has "
@@ -181,12 +184,13 @@ def _split_by_line(
                     "separator, or set the separator or the header row."
                 )
             if any(header.names[len(cells) :]) or (not header.row and len(cells) < width):
-                short_lines.append(number)
+                short_lines[row] = number
             rows.append([*cells[:width], *[""] * (width - len(cells))])
         batches.append(to_columns(rows, width))
     if short_lines:
-        notices.append(
+        notice = (
             f"{counted(len(short_lines), 'row')} had too few cells (the first on line "
-            f"{short_lines[0]:,}). The cells missing at the end count as blank."
+            f"{min(short_lines.values()):,}). The cells missing at the end count as blank."
         )
+        notices.append(Notice(notice, rows=tuple(short_lines)))
     return [pa.chunked_array(parts) for parts in zip(*batches, strict=True)]

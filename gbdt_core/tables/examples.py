@@ -8,6 +8,7 @@ import pandas as pd
 from gbdt_core.errors import InputError, listed, quoted
 from gbdt_core.paths import APP_FOLDER
 from gbdt_core.settings import Settings
+from gbdt_core.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -18,9 +19,9 @@ class Example:
     new_row: dict[str, object] = field(default_factory=dict)
 
     @cached_property
-    def table(self) -> pd.DataFrame:
+    def table(self) -> Table:
         """Shared by all visitors; edits make new tables. Our own files need no guessing."""
-        return pd.read_csv(APP_FOLDER / "data" / f"{self.name}.csv")
+        return Table.of(pd.read_csv(APP_FOLDER / "data" / f"{self.name}.csv"))
 
 
 EXAMPLES = {
@@ -73,4 +74,4 @@ def find_example(name: object) -> Example:
 
 def example_table(name: str) -> pd.DataFrame:
     """One of the bundled tables. Its last column is the target."""
-    return find_example(name).table.copy()
+    return find_example(name).table.frame.copy()

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from gbdt_core.errors import InputError, counted, listed, quoted
 from gbdt_core.tables.dates import LOOKS_LIKE_A_DATE
+from gbdt_core.tables.notices import Notice
 from gbdt_core.tables.numbers import SLIP, read_numbers
 from gbdt_core.tables.text import BLANKS, matches
 
@@ -46,7 +47,7 @@ class Grid:
     names: list[str]  # "" where the file gives none.
     columns: list[pa.Array]
     header_row: int
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Header:
     row: int  # 0 if there is none.
     names: list[str]
     first_data_row: int
-    notices: list[str]
+    notices: list[Notice]
 
 
 def is_empty(cells: Sequence[str]) -> bool:
@@ -75,7 +76,8 @@ def find_header(head: Sequence[Line], header_row: int | None) -> Header:
         start = next(number for number, cells in head if 2 * _n_filled(cells) >= _typical(head))
         start = start if header_row is None else head[0][0]
         names = [""] * max(width, len(dict(head)[start]))
-        notices = ["No header was found, so the columns are numbered."] * (header_row is None)
+        text = "No header was found, so the columns were numbered."
+        notices = [Notice(text)] * (header_row is None)
     else:
         if row not in dict(head):
             raise InputError(f"Row {row:,} is empty or too far down to be the header.")
@@ -83,9 +85,8 @@ def find_header(head: Sequence[Line], header_row: int | None) -> Header:
         names = ["" if _is_empty(cell) else cell for cell in dict(head)[row]]
     above = [quoted(" ".join(cells).strip()) for number, cells in head if number < start]
     if above:
-        notices.append(
-            f"{counted(len(above), 'line')} above the table left out: {listed(above, 3)}."
-        )
+        text = f"{counted(len(above), 'line')} above the table left out: {listed(above, 3)}."
+        notices.append(Notice(text))
     return Header(row, names, start + (row > 0), notices)
 
 

@@ -44,6 +44,10 @@ class Readings(NamedTuple):
         first, second = (self.with_point, self.with_comma)[:: 1 if decimal == "." else -1]
         return np.where(np.isnan(first), second, first)
 
+    def other_than(self, values: np.ndarray) -> np.ndarray:
+        """The reading that was not taken."""
+        return np.where(values == self.with_point, self.with_comma, self.with_point)
+
 
 def read_numbers(cells: pa.Array) -> Readings:
     units: list[str] = []

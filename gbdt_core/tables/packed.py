@@ -5,7 +5,6 @@ import re
 import zipfile
 import zlib
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import python_calamine
@@ -13,6 +12,7 @@ import python_calamine
 from gbdt_core.errors import InputError, counted, listed, quoted
 from gbdt_core.limits import Limits
 from gbdt_core.tables.grid import HEAD_ROWS, Grid, ReadOptions, find_header, is_empty, to_columns
+from gbdt_core.tables.notices import Notice
 from gbdt_core.tables.text import cell_text
 
 _DAMAGED = (
@@ -23,6 +23,7 @@ _DAMAGED = (
     UnicodeError,
     python_calamine.CalamineError,
 )
+DAMAGED_PARQUET = "The Parquet file is damaged or cut off."
 _UNPACKED = "Unpacked, the file"
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?\br=["\']([A-Za-z]+)(\d{1,9})["\'][^>]*(?<!/)>')
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s>/]")
@@ -31,7 +32,7 @@ _UNUSABLE_CELL = re.compile(rb't="e"|</f><v ?/>|</f><v></v>')
 
 
 def read_workbook(
-    content: bytes, options: ReadOptions, limits: Limits
+    content: bytes, options: ReadOptions, limits: Limits, as_given: bool
 ) -> tuple[Grid, str, list[str]]:
     """The cells, the sheet that they are from, and all sheets."""
     try:
@@ -64,7 +65,7 @@ def read_workbook(
         raise InputError("The sheet is empty.")
     limits.check_shape(sheet.height - HEAD_ROWS, sheet.width)
     rows = (
-        [_workbook_text(value) for value in row[sheet.start[1] if sheet.start else 0 :]]
+        [_workbook_text(value, as_given) for value in row[sheet.start[1] if sheet.start else 0 :]]
         for row in sheet.to_python(skip_empty_area=False)
     )
     lines = [line for line in enumerate(rows, 1) if not is_empty(line[1])]
@@ -72,19 +73,19 @@ def read_workbook(
     body = [cells for number, cells in lines if number >= header.first_data_row]
     grid = Grid(header.names, to_columns(body, len(header.names)), header.row, header.notices)
     if n_errors:
-        grid.notices.append(
-            f"The workbook has {counted(n_errors, 'cell')} with an error such as #DIV/0!, or with "
-            "a formula that was never calculated. Such cells count as blank."
+        text = (
+            f"The workbook had {counted(n_errors, 'cell')} with an error such as #DIV/0!, or with "
+            "a formula that was never calculated. Such cells were read as blank."
         )
+        grid.notices.append(Notice(text))
     return grid, sheet.name, sheets
 
 
-def _workbook_text(value: object) -> str:
+def _workbook_text(value: object, as_given: bool) -> str:
     """A stored 1.234 is written 1.2340, so that no decimal comma elsewhere can make it 1234."""
     text = cell_text(value) or ""
-    return (
-        text + "0" if isinstance(value, float) and text[-4:-3] == "." and "e" not in text else text
-    )
+    is_two_way = isinstance(value, float) and text[-4:-3] == "." and "e" not in text
+    return text + "0" if is_two_way and not as_given else text
 
 
 def is_workbook(content: bytes) -> bool:
@@ -129,7 +130,7 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1][:4]))
 
 
-def read_parquet(content: bytes, limits: Limits) -> pd.DataFrame:
+def read_parquet(content: bytes, limits: Limits) -> pa.Table:
     from pyarrow import parquet
 
     try:
@@ -153,11 +154,12 @@ def read_parquet(content: bytes, limits: Limits) -> pd.DataFrame:
         # pandas saves its index last, where it would be taken for the target.
         saved = (schema.pandas_metadata or {}).get("index_columns", [])
         places = sorted(range(len(schema)), key=lambda place: schema.names[place] not in saved)
-        return table.select(places).to_pandas(ignore_metadata=True)
+        table = table.select(places).replace_schema_metadata()
+        return table.cast(pa.schema([schema.field(place) for place in places]))
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError):
-        raise InputError("The Parquet file is damaged or cut off.") from None
+        raise InputError(DAMAGED_PARQUET) from None
 
 
 def _text_bytes(chunk: pa.DictionaryArray) -> int:

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import repeat
@@ -21,9 +21,12 @@ from gbdt_core.tables.columns import Column, read_column, read_text
 from gbdt_core.tables.conventions import Conventions
 from gbdt_core.tables.delimited import SEPARATORS, decode, find_separator, split_text
 from gbdt_core.tables.grid import Grid, ReadOptions
+from gbdt_core.tables.notices import Notice
 from gbdt_core.tables.numbers import read_numbers
-from gbdt_core.tables.packed import is_workbook, read_parquet, read_workbook
-from gbdt_core.tables.text import SAMPLE_ROWS, in_one_piece, matches
+from gbdt_core.tables.packed import DAMAGED_PARQUET, is_workbook, read_parquet, read_workbook
+from gbdt_core.tables.spelling import Spelling
+from gbdt_core.tables.table import date_order, with_spelling
+from gbdt_core.tables.text import SAMPLE_ROWS, column_text, in_one_piece, matches, text_series
 
 _SAVED_INDEX = re.compile(r"|Unnamed: 0|__index_level_0__")
 _TOTAL = r"(?i)(?:grand )?totals?:?|sum(?:me)?:?|gesamt|合计|总计"
@@ -31,9 +34,9 @@ _TOTAL = r"(?i)(?:grand )?totals?:?|sum(?:me)?:?|gesamt|合计|总计"
 
 @dataclass(frozen=True)
 class Reading:
-    table: pd.DataFrame
+    frame: pd.DataFrame
     summary: str  # How the file was read, in one line.
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
 
 def read_table(
@@ -50,8 +53,8 @@ def read_table(
     limits = LOCAL.overridden()
     options = ReadOptions(encoding, separator, decimal, header_row, sheet, day_first)
     reading = read_bytes(load(source, limits), options, limits)
-    warn(reading.notices)
-    return reading.table
+    warn(notice.text for notice in reading.notices)
+    return reading.frame
 
 
 def load(source: str | os.PathLike[str] | bytes | IO[bytes], limits: Limits) -> bytes:
@@ -74,18 +77,56 @@ def load(source: str | os.PathLike[str] | bytes | IO[bytes], limits: Limits) -> 
 def read_bytes(content: bytes, options: ReadOptions, limits: Limits) -> Reading:
     limits.check_size(len(content))
     if content.startswith(b"PAR1"):
-        return _from_frame(read_parquet(content, limits))
+        return _from_parquet(read_parquet(content, limits), _typed_cells)
+    grid, origin, separator = _split(content, options, limits, as_given=False)
+    conventions = _conventions(grid.columns, replace(options, separator=separator))
+    names = _unique_names(grid.names, grid.notices)
+    with ThreadPoolExecutor(2) as pool:
+        columns = list(pool.map(read_text, names, grid.columns, repeat(conventions)))
+        day_first = date_order(columns)
+        for place, column in enumerate(columns):
+            if column.day_first not in (None, day_first) and column.notices:
+                in_order = replace(conventions, day_first=day_first)
+                columns[place] = read_text(column.name, grid.columns[place], in_order)
+        series = list(pool.map(Column.to_series, columns))
+    grid.notices += [notice for column in columns for notice in column.notices]
+    frame = _drop_total_row(_assemble(grid.names, names, series), grid.notices)
+    spelling = Spelling(conventions.decimal, options.day_first if day_first is None else day_first)
+    mark = "point" if conventions.decimal == "." else "comma"
+    summary = f"{_size(frame)}, read from {origin}, decimal {mark}, {_header(grid)}."
+    notices = tuple(each for each in grid.notices if all(row < len(frame) for row in each.rows))
+    return Reading(with_spelling(frame, spelling), summary, notices)
+
+
+def read_as_given(content: bytes, limits: Limits) -> Reading:
+    """For rows to predict: no cell is interpreted, so those that no model reads stay the same."""
+    limits.check_size(len(content))
+    if content.startswith(b"PAR1"):
+        return _from_parquet(read_parquet(content, limits), _given_cells)
+    grid, origin, _ = _split(content, ReadOptions(), limits, as_given=True)
+    names = _unique_names(grid.names, grid.notices)
+    series = [text_series(cells).replace("", None) for cells in grid.columns]
+    frame = pd.DataFrame(dict(zip(names, series, strict=True)), copy=False)
+    summary = f"{_size(frame)}, read from {origin}, {_header(grid)}."
+    return Reading(frame, summary, tuple(grid.notices))
+
+
+def _split(
+    content: bytes, options: ReadOptions, limits: Limits, as_given: bool
+) -> tuple[Grid, str, str | None]:
+    """The cells, what they were read from, and the separator if there is one."""
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(
             "This is an old xls or password-protected workbook. Save it as xlsx or CSV."
         )
     separator = None
     if is_workbook(content):
-        grid, sheet, sheets = read_workbook(content, options, limits)
+        grid, sheet, sheets = read_workbook(content, options, limits, as_given)
         origin = f"sheet {quoted(sheet)}"
         if len(sheets) > 1 and options.sheet is None:
             others = listed([quoted(name) for name in sheets if name != sheet])
-            grid.notices.append(f"Sheet {quoted(sheet)} was read. The workbook also has {others}.")
+            notice = f"Sheet {quoted(sheet)} was read. The workbook also has {others}."
+            grid.notices.append(Notice(notice))
     else:
         text, encoding = decode(content, options.encoding)
         separator = options.separator or find_separator(text)
@@ -93,37 +134,45 @@ def read_bytes(content: bytes, options: ReadOptions, limits: Limits) -> Reading:
         origin = f"{encoding.upper()} text with {SEPARATORS.get(separator, quoted(separator))}"
     _drop_empty(grid)
     limits.check_shape(len(grid.columns[0]), len(grid.columns))
-    conventions = _conventions(grid.columns, replace(options, separator=separator))
-    names = _unique_names(grid.names, grid.notices)
-    with ThreadPoolExecutor(2) as pool:
-        columns = list(pool.map(read_text, names, grid.columns, repeat(conventions)))
-        series = list(pool.map(Column.to_series, columns))
-    grid.notices += [notice for column in columns for notice in column.notices]
-    table = _drop_total_row(_assemble(grid.names, names, series), grid.notices)
-    mark = "point" if conventions.decimal == "." else "comma"
-    header = f"header in row {grid.header_row}" if grid.header_row else "no header"
-    summary = f"{_size(table)}, read from {origin}, decimal {mark}, {header}."
-    return Reading(table, summary, tuple(grid.notices))
+    return grid, origin, separator
 
 
-def _size(table: pd.DataFrame) -> str:
-    return f"{counted(len(table), 'row')} and {counted(table.shape[1], 'column')}"
+def _size(frame: pd.DataFrame) -> str:
+    return f"{counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}"
 
 
-def _from_frame(frame: pd.DataFrame) -> Reading:
-    if frame.empty:
+def _header(grid: Grid) -> str:
+    return f"header in row {grid.header_row}" if grid.header_row else "no header"
+
+
+def _from_parquet(
+    stored: pa.Table, convert: Callable[[str, pa.Array, list[Notice]], pd.Series]
+) -> Reading:
+    if not stored.num_rows or not stored.num_columns:
         raise InputError("The table has no rows.")
-    notices: list[str] = []
-    given = [str(name) for name in frame.columns]
-    names = _unique_names(given, notices)
-    series = []
-    for name, (_, cells) in zip(names, frame.items(), strict=True):
-        is_text = isinstance(cells.dtype, pd.CategoricalDtype)
-        column = read_column(name, cells.astype("str") if is_text else cells)
-        notices += column.notices
-        series.append(column.to_series())
-    table = _assemble(given, names, series)
-    return Reading(table, f"{_size(table)}, read from Parquet.", tuple(notices))
+    notices: list[Notice] = []
+    names = _unique_names(stored.column_names, notices)
+    try:
+        series = list(map(convert, names, stored.columns, repeat(notices)))
+    except (pa.ArrowException, ValueError, OverflowError):
+        raise InputError(DAMAGED_PARQUET) from None
+    frame = _assemble(stored.column_names, names, series)
+    return Reading(frame, f"{_size(frame)}, read from Parquet.", tuple(notices))
+
+
+def _typed_cells(name: str, cells: pa.Array, notices: list[Notice]) -> pd.Series:
+    series = cells.to_pandas()
+    is_text = isinstance(series.dtype, pd.CategoricalDtype)
+    column = read_column(name, series.astype("str") if is_text else series)
+    notices += column.notices
+    return column.to_series()
+
+
+def _given_cells(name: str, cells: pa.Array, notices: list[Notice]) -> pd.Series:
+    """Whole numbers become text, which a blank among them cannot turn into floats."""
+    if pa.types.is_floating(cells.type) or pa.types.is_duration(cells.type):
+        return _typed_cells(name, cells, notices)
+    return text_series(column_text(cells.to_pandas(integer_object_nulls=True)))
 
 
 def _is_empty(cells: pa.Array) -> np.ndarray:
@@ -174,7 +223,7 @@ def tidy_name(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
-def _unique_names(given: Sequence[str], notices: list[str]) -> list[str]:
+def _unique_names(given: Sequence[str], notices: list[Notice]) -> list[str]:
     wanted = [tidy_name(name) or f"column {place}" for place, name in enumerate(given, 1)]
     names: list[str] = []
     for base in wanted:
@@ -183,9 +232,8 @@ def _unique_names(given: Sequence[str], notices: list[str]) -> list[str]:
             copy += 1
             name = f"{base} ({copy})"
         if copy > 1:
-            notices.append(
-                f"Another column is already called {quoted(base)}, so one is now {quoted(name)}."
-            )
+            text = f"Another column is already called {quoted(base)}, so one is now {quoted(name)}."
+            notices.append(Notice(text, name))
         names.append(name)
     return names
 
@@ -198,7 +246,7 @@ def _assemble(given: Sequence[str], names: list[str], series: list[pd.Series]) -
     return pd.DataFrame(dict(zip(names, series, strict=True)), copy=False)
 
 
-def _drop_total_row(table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def _drop_total_row(table: pd.DataFrame, notices: list[Notice]) -> pd.DataFrame:
     """A last row that says "Total" and adds up the others is not an observation."""
     last = table.iloc[-1]
     if len(table) < 3 or not any(
@@ -207,7 +255,8 @@ def _drop_total_row(table: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
         return table
     numbers = table.select_dtypes("number")
     if not np.isclose(numbers.iloc[:-1].sum(), numbers.iloc[-1], rtol=1e-3).any():
-        notices.append("The last row looks like a total. Delete it if it is not an observation.")
+        text = "The last row looks like a total. Delete it if it is not an observation."
+        notices.append(Notice(text, rows=(len(table) - 1,)))
         return table
-    notices.append("The last row is a total of the others, so it was left out.")
+    notices.append(Notice("The last row was a total of the others, so it was left out."))
     return pd.DataFrame({name: read_column(name, table[name][:-1]).to_series() for name in table})

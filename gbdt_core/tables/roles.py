@@ -27,21 +27,27 @@ class Assignment(NamedTuple):
     reason: str = ""  # Why it is left out.
 
 
+def reasons_to_leave_out(columns: Sequence[Column]) -> dict[str, str]:
+    reasons = {column.name: reason_to_leave_out(column) for column in columns}
+    if not reasons[columns[0].name] and _numbers_the_rows(columns[0]):
+        reasons[columns[0].name] = "row number"
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
 def assign_roles(
-    columns: Sequence[Column], target: str, chosen: Mapping[str, Role]
+    columns: Sequence[Column], left_out: Mapping[str, str], target: str, chosen: Mapping[str, Role]
 ) -> dict[str, Assignment]:
     reasons = {
-        column.name: reason_to_leave_out(column)
+        column.name: left_out.get(column.name, "")
         for column in columns
         if column.name != target and column.name not in chosen
     }
-    n_used = sum(not reason for reason in reasons.values()) + sum(
+    has_features = not all(reasons.values()) or any(
         role is not Role.LEFT_OUT for name, role in chosen.items() if name != target
     )
-    if not n_used:  # One row makes every column constant, and that still trains.
-        reasons = {name: "" if why == "constant" else why for name, why in reasons.items()}
-    elif n_used > 1 and reasons.get(columns[0].name) == "" and _numbers_the_rows(columns[0]):
-        reasons[columns[0].name] = "row number"
+    if not has_features:  # One row makes every column constant, and that still trains.
+        last_resort = "row number" if "row number" in reasons.values() else "constant"
+        reasons = {name: "" if why == last_resort else why for name, why in reasons.items()}
 
     def assign(column: Column) -> Assignment:
         if column.name == target:
@@ -61,10 +67,10 @@ def reason_to_leave_out(column: Column) -> str:
         return "identifier"
     if (_NAMED_ID.fullmatch(name) or name == "Unnamed: 0") and _are_labels(column):
         return "identifier"
+    if column.is_empty:
+        return "empty"
     if _NAMED_COUNTER.fullmatch(name) and _counts_up(values):
         return "identifier"
-    if np.isnan(values[0]) and np.isnan(values).all():
-        return "empty"
     if values[0] == values[-1] and (values == values[0]).all():
         return "constant"
     if column.kind is Role.CATEGORY:

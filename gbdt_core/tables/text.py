@@ -36,6 +36,10 @@ def cell_text(value: object) -> str | None:
     return str(value)
 
 
+def holds_text(column: pd.Series) -> bool:
+    return column.dtype.kind not in "biufmM"
+
+
 def column_text(column: pd.Series) -> pa.Array:
     if isinstance(column.dtype, pd.StringDtype):
         return pa.array(column, pa.large_string())

@@ -1,23 +1,33 @@
-// Hands Python what only the browser can see: a link's fragment, this tab's storage, and the width.
-const memory = (window.gbdtExplorer ??= { answered: null, kept: null });
+// Tells Python what only the browser can see: a link's fragment, this tab's storage, the width,
+// a paste that is too wide, and a click on a download. browser.py is the other side.
+const STORED = "gbdt:";
+const STORED_ORDER = "gbdt-order";
+const MOST_STORED = 8;
+// Streamlit's grids report an edit after 150 ms, and their selection after 200.
+const GRID_DELAY = 300;
+const DOWNLOAD = '[data-testid="stDownloadButton"] button';
 
 // A host may show the app in a frame, and the fragment is then on an outer window.
-function takeFragment(start) {
-  for (let view = window; ; view = view.parent) {
-    try {
-      const { hash, pathname, search } = view.location;
-      if (hash.startsWith(start)) {
-        view.history.replaceState(view.history.state, "", pathname + search);
-        return hash.slice(start.length);
-      }
-    } catch {
-      return null; // Another origin's window.
-    }
-    if (view === view.parent) return null;
+function sameOriginWindows() {
+  const views = [window];
+  try {
+    for (let view = window; view !== view.parent && view.parent.location.href; view = view.parent)
+      views.push(view.parent);
+  } catch {
+    // Another origin's window.
   }
+  return views;
 }
 
-// Storage may be switched off or full. A reload then says that the table is missing.
+function takeFragment(start) {
+  const view = sameOriginWindows().find(({ location }) => location.hash.startsWith(start));
+  if (!view) return null;
+  const { hash, pathname, search } = view.location;
+  view.history.replaceState(view.history.state, "", pathname + search);
+  return hash.slice(start.length);
+}
+
+// Storage may be switched off or full.
 function useStorage(action) {
   try {
     return action(window.sessionStorage);
@@ -26,26 +36,101 @@ function useStorage(action) {
   }
 }
 
-export default function ({ data, setTriggerValue }) {
-  const link = takeFragment(data.fragmentStart);
-  if (link !== null || (data.awaited && memory.answered !== data.visit)) {
-    memory.answered = data.visit;
-    const kept = link === null ? useStorage((store) => store.getItem(`gbdt:${data.awaited}`)) : null;
-    setTriggerValue("found", { link, kept });
-  }
-
-  if (data.keep !== null && memory.kept !== data.visit + data.keep) {
-    memory.kept = data.visit + data.keep;
-    useStorage((store) => {
-      for (const key of Object.keys(store)) if (key.startsWith("gbdt:")) store.removeItem(key);
-      if (data.keep) store.setItem(`gbdt:${data.visit}`, data.keep);
-    });
-  }
-
-  const reportWidth = () => {
-    const width = data.widths.findLast((step) => step <= window.innerWidth) ?? data.widths[0];
-    if (width !== data.width) setTriggerValue("width", width);
+// Other tables stay, for Back, until their room is needed.
+function keep(id, text) {
+  const others = JSON.parse(useStorage((store) => store.getItem(STORED_ORDER)) ?? "[]").filter(
+    (each) => each !== id,
+  );
+  const dropOldest = () => useStorage((store) => store.removeItem(STORED + others[0])) || others.shift();
+  const write = (store) => {
+    store.removeItem(STORED + id);
+    if (text) store.setItem(STORED + id, text);
+    store.setItem(STORED_ORDER, JSON.stringify([...others, id]));
+    return true;
   };
-  reportWidth();
-  window.onresize = reportWidth;
+  while (others.length >= MOST_STORED) dropOldest();
+  while (!useStorage(write)) if (!dropOldest()) return false;
+  return true;
+}
+
+function reportWidth({ data, report }) {
+  const width = data.widths.findLast((step) => step <= window.innerWidth) ?? data.widths[0];
+  if (width !== data.width) report("width", width);
+}
+
+function reportWidePaste(memory, event) {
+  const grid = document.activeElement?.closest('[data-testid="stDataFrame"]');
+  const rows = event.clipboardData.getData("text/plain").replace(/"[^"]*"/g, "").split("\n");
+  const pasted = rows.reduce((most, row) => Math.max(most, row.trimEnd().split("\t").length), 0);
+  if (!grid?.closest('[class*="st-key-editor"]')) return;
+  setTimeout(() => {
+    const first = grid.querySelector('td[aria-selected="true"]')?.ariaColIndex;
+    const room = grid.querySelector("table").ariaColCount - first + 1;
+    if (pasted > room) memory.report("wide_paste", { pasted, room });
+  }, GRID_DELAY);
+}
+
+// A value that was typed is sent only when its box is left, which this very click does. So the
+// click waits for a rerun, and is then repeated on the button that this rerun has drawn.
+function holdDownload(memory, event) {
+  const button = event.target.closest?.(DOWNLOAD);
+  if (!button || !event.isTrusted) return;
+  event.stopPropagation();
+  const key = [...button.closest('[class*="st-key-"]').classList].find((name) =>
+    name.startsWith("st-key-"),
+  );
+  memory.download = { key, session: memory.data.session, ticket: Date.now() };
+  setTimeout(() => memory.download && memory.report("ticket", memory.download.ticket), GRID_DELAY);
+}
+
+function releaseDownload(memory) {
+  const { data, download } = memory;
+  if (!download || data.awaited) return;
+  if (data.ticket === download.ticket) {
+    memory.download = null;
+    setTimeout(() => document.querySelector(`.${download.key} ${DOWNLOAD}`)?.click(), 50);
+  } else if (data.session !== download.session) {
+    download.session = data.session; // The server was restarted, and never got the ticket.
+    memory.report("ticket", download.ticket);
+  }
+}
+
+function listen(memory) {
+  window.addEventListener("resize", () => reportWidth(memory));
+  window.addEventListener("paste", (event) => reportWidePaste(memory, event), true);
+  window.addEventListener("click", (event) => holdDownload(memory, event), true);
+  for (const view of sameOriginWindows()) view.addEventListener("hashchange", () => answer(memory));
+  // Streamlit adds to the history whenever the address changes. Only another page should.
+  const push = history.pushState.bind(history);
+  history.pushState = (state, title, url) =>
+    new URL(url, location).pathname === location.pathname
+      ? history.replaceState(state, title, url)
+      : push(state, title, url);
+  return memory;
+}
+
+function answer(memory) {
+  const { data } = memory;
+  const link = takeFragment(data.fragmentStart);
+  const question = data.session + data.awaited;
+  if (link === null && (!data.awaited || memory.answered === question)) return;
+  memory.answered = question;
+  // After a restart, the first click may have been one that drops the address's keys.
+  const address = data.resumes ? (memory.address ?? location.search) : null;
+  const id = address === null ? data.awaited : new URLSearchParams(address).get(data.tableKey);
+  const kept = link === null ? useStorage((store) => store.getItem(STORED + id)) : null;
+  memory.report("found", { link, kept, address });
+}
+
+export default function ({ data, setTriggerValue }) {
+  const memory = (window.gbdtExplorer ??= listen({}));
+  Object.assign(memory, { data, report: setTriggerValue });
+  answer(memory);
+  memory.address = data.address ?? memory.address;
+  if (data.keep && (memory.kept?.id !== data.keep.id || memory.kept.text !== data.keep.text)) {
+    memory.kept = data.keep;
+    if (!keep(data.keep.id, data.keep.text)) setTriggerValue("no_storage", true);
+  }
+  reportWidth(memory);
+  releaseDownload(memory);
 }

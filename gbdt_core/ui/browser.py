@@ -1,71 +1,144 @@
-"""The Python side of browser.js: open links, keep the table across reloads, learn the width."""
+"""The Python side of browser.js."""
 
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
-from gbdt_core.errors import InputError
-from gbdt_core.sharing import links
+from gbdt_core.errors import InputError, counted
+from gbdt_core.sharing import links, tab_storage
+from gbdt_core.ui import address
+from gbdt_core.ui.choices import Choices
 from gbdt_core.ui.state import Visit
 from gbdt_core.ui.workbench import Same
 
 NARROW, MEDIUM, WIDE = 360, 960, 1440
+RESUMED = "resumed"  # Awaited in place of a table's name: the whole address, after a restart.
 _KEY = "browser"
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
-def _kept_copy(visit: Visit) -> str:
-    return visit.bench.memo("kept", Same(visit.project), lambda: links.pack_to_keep(visit.project))
+@dataclass
+class Tab:
+    """What this session knows of its browser tab."""
+
+    session: str = field(default_factory=secrets.token_hex)
+    ticket: int = 0  # Of the download that waits for this rerun.
+    has_storage: bool = True
+    linked_page: str = ""  # Where a link that has just been opened leads.
+
+
+def tab() -> Tab:
+    known: Tab = st.session_state.setdefault("tab", Tab())
+    return known
+
+
+def _to_keep(visit: Visit) -> dict[str, str] | None:
+    if not address.needs_storage(visit):
+        return None
+    work = visit.choices.work
+    pack = partial(tab_storage.pack, work, address.known_tables(visit.limits))
+    return {"id": visit.table_id, "text": visit.bench.memo("kept", Same(work), pack)}
 
 
 def connect(visit: Visit) -> None:
-    has_nothing_to_keep = visit.awaited or visit.missing or visit.is_plain_example
+    is_open = not visit.awaited and not visit.missing
+    listeners: dict[str, Any] = {
+        f"on_{event}_change": partial(_on_report, visit, event) for event in _HANDLERS
+    }
     st.components.v2.component("gbdt_browser", js=_SCRIPT)(
         key=_KEY,
         data={
-            "visit": visit.table_id,
+            "session": tab().session,
+            "ticket": tab().ticket,
             "awaited": visit.awaited,
-            "keep": None if has_nothing_to_keep else _kept_copy(visit),
+            "resumes": visit.awaited == RESUMED,
+            "address": urlencode(address.of(visit)) if is_open else None,
+            "keep": _to_keep(visit) if is_open else None,
+            "tableKey": links.TABLE_KEY,
             "fragmentStart": links.FRAGMENT_START,
             "widths": [NARROW, MEDIUM, WIDE],
             "width": visit.width,
         },
-        on_found_change=lambda: _on_found(visit),
-        on_width_change=lambda: _on_width(visit),
+        **listeners,
     )
 
 
-def _on_width(visit: Visit) -> None:
-    if st.session_state[_KEY].get("width") in (NARROW, MEDIUM, WIDE):
-        visit.width = st.session_state[_KEY]["width"]
+def _on_report(visit: Visit, event: str) -> None:
+    if value := st.session_state[_KEY].get(event):
+        _HANDLERS[event](visit, value)
 
 
-def _on_found(visit: Visit) -> None:
-    if found := st.session_state[_KEY].get("found"):
-        receive(visit, found.get("link"), found.get("kept"))
+def _on_width(visit: Visit, width: int) -> None:
+    if width in (NARROW, MEDIUM, WIDE):
+        visit.width = width
 
 
-def receive(visit: Visit, link: str | None, kept: str | None) -> None:
+def _on_wide_paste(visit: Visit, paste: dict[str, int]) -> None:
+    visit.problem = (
+        f"The paste had {paste['pasted']:,} columns, but the grid has room for only "
+        f"{counted(paste['room'], 'column')} from the selected cell. The rest was left out. "
+        "Add columns first, or use “Paste a table” on the Data page."
+    )
+
+
+def _on_found(visit: Visit, found: dict[str, str | None]) -> None:
+    if (earlier := found.get("address")) is not None:
+        address.read(visit, dict(parse_qsl(earlier.removeprefix("?"))))
+    if receive(visit, found.get("link"), found.get("kept")):
+        tab().linked_page = visit.view.page
+
+
+_HANDLERS: dict[str, Callable[[Visit, Any], None]] = {
+    "found": _on_found,
+    "width": _on_width,
+    "wide_paste": _on_wide_paste,
+    "ticket": lambda _, ticket: setattr(tab(), "ticket", ticket),
+    "no_storage": lambda *_: setattr(tab(), "has_storage", False),
+}
+
+
+def receive(visit: Visit, link: str | None, kept: str | None) -> bool:
+    """Open what the browser has found. Return whether that was a link."""
     awaited, visit.awaited = visit.awaited, ""
     try:
         if link is not None:
-            visit.open_project(*links.open_link(link, visit.limits))
-            visit.history.clear()
-            st.session_state["linked_page"] = visit.view.page
-        elif kept is not None:
-            visit.restore(links.unpack(kept, visit.limits, "stored table")[0])
+            linked = Choices.of_project(*links.open_link(link, visit.limits))
+            is_first = bool(awaited or visit.missing)
+            visit.open(linked)
+            if is_first:  # There is nothing to go back to.
+                visit.history.pop()
+            return True
+        if kept is not None:
+            _restore(
+                visit, tab_storage.unpack(kept, visit.limits, address.known_tables(visit.limits))
+            )
             visit.table_id = awaited
         elif awaited == links.LINKED_TABLE:
             visit.missing = "This link is cut off: the part after “#” is missing. Ask for it again."
-        elif "example" in st.query_params:
+        elif awaited and "example" in st.query_params:
             visit.problem = (
                 "This address does not carry the roles and rows to predict that its sender chose, "
                 "so the example is shown as it comes. A link from the Share page does carry them."
             )
-        else:
+        elif awaited:
             visit.missing = (
                 "This address refers to a table that this browser tab does not have. Upload it "
                 "again, or ask its owner for a link from the Share page."
             )
     except InputError as error:
         visit.missing = str(error)
+    return False
+
+
+def _restore(visit: Visit, work: tab_storage.Work) -> None:
+    """The address has given the view and the settings, among them the table's own."""
+    own = vars(work.project.settings)
+    chosen = {name: value for name, value in visit.choices.chosen.items() if value != own[name]}
+    visit.choices = replace(visit.choices, work=work, chosen=chosen)
+    visit.bench.forget_model()

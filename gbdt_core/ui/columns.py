@@ -4,16 +4,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gbdt_core.errors import InputError
 from gbdt_core.tables.columns import KINDS, Column, Role
-from gbdt_core.tables.roles import Assignment, assign_roles
+from gbdt_core.tables.roles import Assignment
 from gbdt_core.ui import grids, widgets
 from gbdt_core.ui.session import callback
 from gbdt_core.ui.state import Visit
 
 
 def column_buttons(visit: Visit) -> None:
-    names, state = list(visit.project.table.columns), st.session_state
+    names, state = visit.project.source.names, st.session_state
     with st.popover("Add column", icon=":material/add:"), st.form("add", True, border=False):
         st.text_input("Name of the new column", key="added_name")
         widgets.submit("Add", lambda: visit.add_column(state["added_name"]))
@@ -37,22 +36,15 @@ def target_picker(visit: Visit, is_compact: bool = False) -> None:
         project.target,
         visit.set_target,
         "compact_target" if is_compact else "target",
-        options=list(project.table.columns),
+        options=project.source.names,
         **(compact if is_compact else {}),
     )
 
 
-def _roles(visit: Visit) -> dict[str, Assignment]:
-    project = visit.project
-    try:
-        return visit.bench.trainer(project).data.roles
-    except InputError:  # The roles are needed most when they leave nothing to train on.
-        return assign_roles(visit.bench.columns(project.table), project.target, project.roles)
-
-
 def feature_picker(visit: Visit) -> None:
-    project, roles = visit.project, _roles(visit)
-    columns = {column.name: column for column in visit.bench.columns(project.table)}
+    project = visit.project
+    roles = project.source.roles(project.target, project.roles)
+    columns = {column.name: column for column in project.source.columns}
     used = [name for name, (role, _) in roles.items() if role in KINDS]
 
     def set_features(wanted: list[str]) -> None:
@@ -64,7 +56,8 @@ def feature_picker(visit: Visit) -> None:
 
 
 def role_table(visit: Visit) -> None:
-    columns, roles = visit.bench.columns(visit.project.table), _roles(visit)
+    project = visit.project
+    columns, roles = project.source.columns, project.source.roles(project.target, project.roles)
     frame = pd.DataFrame(
         {
             "column": list(roles),
@@ -73,7 +66,7 @@ def role_table(visit: Visit) -> None:
         }
     )
     # A new key after each change, so that old edits are never applied to newer roles.
-    key = f"roles_{visit.n_changes}"
+    key = f"roles_{widgets.fingerprint(roles, sorted(project.roles.items()))}"
 
     def apply() -> None:
         edits = st.session_state[key]["edited_rows"]

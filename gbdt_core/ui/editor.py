@@ -1,52 +1,61 @@
 """An editable table whose edits all stick.
 
 `st.data_editor` reports every edit since it was first drawn, and forgets them if its input
-changes. So it is shown one fixed table, and its edits are replayed on that table each time.
+changes. So it is shown one fixed table, and only what is new in each report is passed on.
 """
 
 import secrets
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from gbdt_core.tables.edits import edit_rows
+from gbdt_core.tables.edits import RowEdit
 from gbdt_core.tables.text import table_text
 from gbdt_core.ui import grids
-from gbdt_core.ui.session import callback, page_state
+from gbdt_core.ui.session import callback, current_visit, page_state
 
 PAGE_ROWS = 200
 _RESERVED, _STAND_IN = "_index", "_index "  # Streamlit refuses a column of that name.
 
+OnEdit = Callable[[RowEdit], pd.DataFrame]  # It returns the edited table.
+Cells = dict[str, object]
+
 
 @dataclass
 class _Editing:
-    base: pd.DataFrame
-    rows: range
-    result: pd.DataFrame | None
+    key: str  # It ends with the rows shown and the table's length, for a session that takes over.
+    table: pd.DataFrame | None  # What the editor now stands for.
     shown: pd.DataFrame
+    typed: dict[int, Cells] = field(default_factory=dict)  # Passed on already, by row.
     drawn_in_run: int = 0
-    key: str = field(default_factory=lambda: f"editor_{secrets.token_hex(4)}")
+
+    @property
+    def extent(self) -> list[int]:
+        return [int(part) for part in self.key.split("-")[-3:]]
 
 
 def edit_table(
-    table: pd.DataFrame,
-    on_edit: Callable[[pd.DataFrame, list[str]], object],
-    name: str,
-    rows: range,
-    most_rows: int,
+    table: pd.DataFrame, on_edit: OnEdit, name: str, rows: range, most_rows: int
 ) -> None:
-    """Cells are edited as text and then read as a file's are, so nothing typed is thrown away."""
+    """Cells are edited as text and then read as the table's are, so nothing typed is lost."""
     page = page_state()
+    if missed := page.missed.claim_edits(f"editor-{name}-"):
+        earlier = _Editing(missed[0], table, pd.DataFrame())
+        current_visit().attempt(partial(_pass_on, earlier, missed[1], on_edit))
+        st.rerun()
     editing: _Editing | None = page.editors.get(name)
-    is_current = editing and editing.result is table and editing.rows.start == rows.start
+    is_current = editing and editing.table is table and editing.extent[0] == rows.start
     if not editing or not is_current or editing.drawn_in_run < page.last_finished_run:
         shown = table_text(table.iloc[rows.start : rows.stop])
         shown = shown.rename(columns={_RESERVED: _STAND_IN})
         shown.index = pd.RangeIndex(rows.start + 1, rows.stop + 1)
-        editing = page.editors[name] = _Editing(table, rows, table, shown)
+        key = f"editor-{name}-{secrets.token_hex(4)}-{rows.start}-{rows.stop}-{len(table)}"
+        editing = page.editors[name] = _Editing(key, table, shown)
     editing.drawn_in_run = page.n_runs
     st.data_editor(
         editing.shown,
@@ -59,24 +68,42 @@ def edit_table(
         row_height=grids.ROW_PIXELS,
         placeholder="",
         column_config={"_index": {"alignment": "left"}},
-        on_change=callback(name, partial(_replay, editing, on_edit)),
+        on_change=callback(name, lambda: _pass_on(editing, st.session_state[editing.key], on_edit)),
     )
 
 
-def _real_names(cells: dict[str, object]) -> dict[str, object]:
+def _real_names(cells: Cells) -> Cells:
     named = {name: cell for name, cell in cells.items() if name != _RESERVED}
     return {_RESERVED if name == _STAND_IN else name: cell for name, cell in named.items()}
 
 
-def _replay(editing: _Editing, on_edit: Callable[[pd.DataFrame, list[str]], object]) -> None:
-    edits, start = st.session_state[editing.key], editing.rows.start
-    table, notices = edit_rows(
-        editing.base,
-        {start + int(row): _real_names(cells) for row, cells in edits["edited_rows"].items()},
-        [_real_names(cells) for cells in edits["added_rows"]],
-        [start + row for row in edits["deleted_rows"]],
-        editing.rows.stop,
+def _pass_on(editing: _Editing, edits: dict[str, Any], on_edit: OnEdit) -> None:
+    table, (start, stop, first_length) = editing.table, editing.extent
+    if table is None:
+        return
+    n_known, added = len(table) - first_length, edits["added_rows"]
+    typed = {start + int(row): cells for row, cells in edits["edited_rows"].items()}
+    deleted = [start + row for row in edits["deleted_rows"]]
+    if len(added) < n_known:  # An added row was removed, and the report does not say which.
+        deleted, n_known = [*deleted, *range(stop, stop + n_known)], 0
+    typed |= dict(enumerate(added[:n_known], stop))
+    changed = {row: _news(editing, row, typed.get(row, {})) for row in {*typed, *editing.typed}}
+    edit = RowEdit(
+        {row: cells for row, cells in changed.items() if cells and row not in deleted},
+        [_real_names(cells) for cells in added[n_known:]],
+        deleted,
+        stop + n_known,
     )
-    # An editor that no longer matches is drawn anew: after a refusal, and to renumber the rows.
-    editing.result = None if edits["deleted_rows"] else table
-    on_edit(table, notices)
+    if edit.changed or edit.moves_rows:
+        # An editor that no longer matches is drawn anew: after a refusal, and to renumber rows.
+        editing.table, editing.typed = None, deepcopy(typed | dict(enumerate(added, stop)))
+        edited = on_edit(edit)
+        editing.table = None if deleted else edited
+
+
+def _news(editing: _Editing, row: int, cells: Cells) -> Cells:
+    """A cell that has left the report is as it was first shown."""
+    before, shown = editing.typed.get(row, {}), editing.shown
+    first = shown.loc[row + 1] if row + 1 in shown.index else {}
+    now = {name: first.get(name) for name in before} | cells
+    return _real_names({name: now[name] for name in now if (name, now[name]) not in before.items()})

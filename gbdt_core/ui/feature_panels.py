@@ -1,7 +1,6 @@
 """Panels about what the model learned from each feature."""
 
 import pandas as pd
-import streamlit as st
 
 from gbdt_core.errors import quoted
 from gbdt_core.explain import features
@@ -30,6 +29,7 @@ def by_loss_removed(scene: Scene) -> None:
     leader = f"Splits on {quoted(shares.index[0])} did {shares.iloc[0]:.0%} of the work."
     widgets.note(
         leader if shares.any() else "No split removed any loss.",
+        "All classes count together." * (scene.model.loss.n_outputs > 1),
         _top_note(len(shares), figures.MOST_BARS),
     )
 
@@ -63,13 +63,10 @@ def build_up(scene: Scene) -> None:
 
 
 def dependence(scene: Scene) -> None:
-    model, ranked = scene.model, list(_removed(scene).columns)
+    model = scene.model
     with widgets.toolbar():
-        name = widgets.preference(
-            st.selectbox, "Feature", ranked[0], "dependence_feature", options=ranked, width=260
-        )
+        feature = pickers.feature_picker(scene, "Feature", "feature", scene.ranked_features, 260)
         pickers.class_picker(scene)
-    feature = model.features.index(name)
     curves = scene.for_model(
         "dependence",
         feature,
@@ -78,10 +75,15 @@ def dependence(scene: Scene) -> None:
     widgets.chart(
         figures.dependence_curves(model, curves, scene.output, scene.followed), "dependence"
     )
-    low, high = (scene.write.short(end) for end in (curves.average.min(), curves.average.max()))
+    name, (low, high) = quoted(model.features[feature]), map(scene.write.short, curves.span)
+    n_categories, n_drawn = len(model.data.features[feature].categories), len(curves.grid)
     widgets.note(
-        f"With {quoted(name)} set to each value in turn, "
-        f"the average stays between {low} and {high}.",
+        f"With {name} set to each value in turn, the average stays between {low} and {high}."
+        if curves.is_whole
+        else f"At the values of {name} that were tried, the average runs from {low} to {high}.",
+        f"{n_drawn} of {n_categories:,} categories are drawn: the commonest and the extremes."
+        * (n_drawn < n_categories),
+        f"{n_drawn} of its thresholds are drawn." * (not curves.is_whole and not n_categories),
         "Ticks show where rows lie.",
         extent(len(curves.rows), len(model.data.rows), "Averaged over a sample of"),
     )

@@ -8,16 +8,17 @@ import pandas as pd
 import streamlit as st
 
 from gbdt_core.explain import fit, views
-from gbdt_core.explain.features import most_important
+from gbdt_core.explain.advice import advise
 from gbdt_core.explain.rows import Stages, all_rows, extent, sample_rows, spread_rounds, trail
 from gbdt_core.figures import fits, losses, style
 from gbdt_core.model import Model
-from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS
+from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS, in_a_file_name
 from gbdt_core.ui import grids, pickers, widgets
 from gbdt_core.ui.scene import Progress, Scene
 
 _RATES = (0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
 _PATHS, _ROUNDS_SHOWN = 12, 10
+_SPREAD = -1
 _VIEWS = ("Against actual", "One feature", "Two features")
 
 
@@ -32,37 +33,45 @@ def stage_table(
     tints[:, -len(rounds) :] = style.shades(errors, np.abs(errors).max()).T
     tints[rows == scene.followed, 0] = style.translucent(style.FOLLOWED, 0.35)
     names = frame.columns[-len(rounds) :]
-    decimals = dict.fromkeys(names, scene.write.decimals(frame[names].to_numpy()))
+    formats = dict.fromkeys(names, scene.write.column(frame[names].to_numpy()))
+    visit, numbers = scene.visit, frame.index
     grids.table(
         frame,
         "stage_table",
         scene.write,
         most_rows=most_rows,
         tints=tints,
-        decimals=decimals,
-        on_pick=lambda position: scene.follow(frame.index[position]),
+        formats=formats,
+        on_pick=lambda position: visit.follow(numbers[position]),
     )
-    return (
-        f"{len(rounds)} of the columns f_0 to f_{model.n_trees}."
-        if len(rounds) <= model.n_trees
-        else ""
-    )
+    last = model.n_trees_used
+    return f"{len(rounds)} of the columns f_0 to f_{last}." if len(rounds) <= last else ""
+
+
+def advice(scene: Scene) -> None:
+    visit, model = scene.visit, scene.model
+    size = len(model.data.rows), len(model.features), model.loss.n_outputs
+    given = advise(model, lambda tried: tried.n_trees <= visit.limits.most_trees(tried, *size))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(widgets.literal(given.text), icon=":material/insights:")
+        if given.action:
+            widgets.button(given.action, partial(visit.choose, **given.change))
 
 
 def _pick_rounds(n_trees: int) -> list[int]:
     rounds = list(range(n_trees + 1))
     if n_trees <= 2 * _ROUNDS_SHOWN:
         return rounds
-    choices = {"spread over all": spread_rounds(n_trees, _ROUNDS_SHOWN + 1)}
-    for first in range(0, n_trees, _ROUNDS_SHOWN):
-        stretch = rounds[first : first + _ROUNDS_SHOWN + 1]
-        choices[f"{first} to {stretch[-1]}"] = stretch
-    usual = next(iter(choices))
-    return choices[
-        widgets.preference(
-            st.selectbox, "Rounds", usual, "rounds", options=list(choices), width=170
-        )
-    ]
+    labels = {_SPREAD: "spread over all"} | {
+        first: f"{first} to {min(first + _ROUNDS_SHOWN, n_trees)}"
+        for first in range(0, n_trees, _ROUNDS_SHOWN)
+    }
+    first = widgets.view_control(
+        st.selectbox, "Rounds", "stage_rounds", options=[*labels], format_func=labels.get, width=170
+    )
+    if first == _SPREAD:
+        return spread_rounds(n_trees, _ROUNDS_SHOWN + 1)
+    return rounds[first : first + _ROUNDS_SHOWN + 1]
 
 
 def full_stage_table(scene: Scene) -> None:
@@ -70,10 +79,9 @@ def full_stage_table(scene: Scene) -> None:
     kinds = {"f": f"f: {model.loss.score_title}", "p": "p: probability", "res": "residuals"}
     kinds = {key: label for key, label in kinds.items() if key != "p" or model.class_names}
     with widgets.toolbar():
-        show = widgets.preference(
+        show = widgets.view_control(
             st.segmented_control,
             "Show",
-            "f",
             "stage_kind",
             options=list(kinds),
             format_func=kinds.get,
@@ -81,36 +89,42 @@ def full_stage_table(scene: Scene) -> None:
         )
         pickers.row_picker(scene)
         page = widgets.pager(len(model.data.rows), 50, "stage_page", "rows")
-        shown = _pick_rounds(model.n_trees)
+        shown = _pick_rounds(model.n_trees_used)
     thinned = stage_table(scene, np.array(page), shown, 10, show)
     widgets.note(
         "Orange cells are below the target and blue ones above; they fade as they near it.",
         "Click a row to follow it.",
         thinned,
     )
-    rounds, affordable = (
-        range(model.n_trees + 1),
-        max(MAX_DOWNLOAD_CELLS // len(model.data.rows), 1),
-    )
+    _stage_download(scene, show)
+
+
+def _stage_download(scene: Scene, show: str) -> None:
+    model, name = scene.model, scene.model.output_title(scene.output)
+    rounds = range(model.n_trees_used + 1)
+    affordable = max(MAX_DOWNLOAD_CELLS // len(model.data.rows), 1)
     with widgets.toolbar():
         if len(rounds) > affordable:
-            label = f"A download holds {affordable:,} rounds. From round"
-            first = widgets.preference(
+            first = widgets.view_control(
                 st.number_input,
-                label,
-                0,
-                "first_round",
+                f"A download holds {affordable:,} rounds. From round",
+                "download_round",
                 min_value=0,
                 max_value=len(rounds) - affordable,
                 width=300,
             )
             rounds = range(first, first + affordable)
-        make = partial(_whole_stage_table, model, list(rounds), scene.output, show)
-        widgets.download_table(f"Every row, rounds {rounds[0]} to {rounds[-1]}", make, "stages.csv")
+        widgets.download_table(
+            f"Every row, rounds {rounds[0]} to {rounds[-1]}",
+            partial(_whole_stage_table, model, list(rounds), scene.output, show),
+            f"{in_a_file_name(f'stages {name}')}.csv",
+            "stages",
+        )
 
 
 def _whole_stage_table(model: Model, rounds: list[int], output: int, show: str) -> pd.DataFrame:
-    return Stages.of(model, all_rows(model), rounds, output).table(show)
+    suffix = f" ({model.output_title(output)})" if model.class_names else ""
+    return Stages.of(model, all_rows(model), rounds, output).table(show, suffix)
 
 
 def quality(scene: Scene) -> None:
@@ -135,8 +149,10 @@ def quality(scene: Scene) -> None:
 def row_paths(scene: Scene) -> None:
     model = scene.model
     rows = sample_rows(all_rows(model), _PATHS, scene.followed)
-    stages = Stages.of(model, rows, spread_rounds(model.n_trees, 40), scene.output)
-    widgets.chart(losses.row_paths(stages, scene.output, scene.followed), "row_paths", scene.follow)
+    stages = Stages.of(model, rows, spread_rounds(model.n_trees_used, 40), scene.output)
+    widgets.chart(
+        losses.row_paths(stages, scene.output, scene.followed), "row_paths", scene.visit.follow
+    )
     widgets.note(
         "Each line is one row's prediction, and its diamond is the target.",
         "Dashed rows are held out." * model.has_held_out,
@@ -145,9 +161,10 @@ def row_paths(scene: Scene) -> None:
 
 
 def followed_trail(scene: Scene) -> None:
-    if (row := scene.followed) is None:
+    visit, row = scene.visit, scene.followed
+    if row is None or not scene.model.n_trees_used:
         return
-    widgets.heading(f"Row {scene.visit.view.row:,}, round by round")
+    widgets.heading(f"Row {visit.view.row:,}, round by round{scene.of_class}")
     frame = scene.for_model("trail", (), lambda: trail(scene.model, row, scene.output))
     left, right = widgets.panels()
     with left:
@@ -156,37 +173,33 @@ def followed_trail(scene: Scene) -> None:
             "trail",
             scene.write,
             most_rows=7,
-            on_pick=lambda place: scene.select_tree(place + 1),
+            on_pick=lambda place: visit.select_tree(place + 1),
         )
     with right:
         widgets.chart(losses.row_error(frame), "row_error")
 
 
 def _pick_features(scene: Scene) -> list[int]:
-    model, names = scene.model, scene.model.features
-    choices = _VIEWS[: len(names) + 1]
-    usual = _VIEWS[len(names)] if len(names) <= 2 else _VIEWS[0]
+    visit, n_features = scene.visit, len(scene.model.features)
+    count = visit.view.fit_features
+    count = min(count, n_features) if count is not None else n_features * (n_features <= 2)
     picked: list[int] = []
     with widgets.toolbar():
-        view = widgets.preference(
+        widgets.control(
             st.segmented_control,
             "View",
-            usual,
-            f"view_{len(names)}",
-            options=choices,
+            _VIEWS[count],
+            lambda label: visit.look(fit_features=_VIEWS.index(label)),
+            f"view_{n_features}",
+            options=_VIEWS[: n_features + 1],
             required=True,
         )
         pickers.class_picker(scene)
-        count = _VIEWS.index(view)
-        if count == len(names):
+        if count == n_features:
             return list(range(count))
-        for label in ("Across", "Up")[:count]:
-            ranked = scene.for_model("ranked", (), lambda: most_important(model))
-            free = [names[each] for each in ranked if each not in picked]
-            name = widgets.preference(
-                st.selectbox, label, free[0], f"view_{label}", options=free, width=220
-            )
-            picked.append(names.index(name))
+        for label, field in (("Across", "across"), ("Up", "up"))[:count]:
+            free = [each for each in scene.ranked_features if each not in picked]
+            picked.append(pickers.feature_picker(scene, label, field, free))
     return picked
 
 
@@ -208,7 +221,7 @@ def animation(scene: Scene) -> None:
         return figure, views.view_note(stages, features)
 
     figure, left_out = scene.for_model("animation", tuple(features), draw)
-    widgets.chart(figure, "animation", scene.follow)
+    widgets.chart(figure, "animation", scene.visit.follow)
     widgets.note(
         "Press Play or drag the round.", "Diamonds are held out." * model.has_held_out, left_out
     )
@@ -216,13 +229,14 @@ def animation(scene: Scene) -> None:
 
 def rate_comparison(scene: Scene) -> None:
     visit, model = scene.visit, scene.model
-    options = sorted({*_RATES, model.settings.learning_rate})
-    rates = widgets.preference(
+    rates = list(visit.view.rates)
+    widgets.control(
         st.multiselect,
         "Up to four learning rates",
-        [0.03, 0.1, 0.3, 1.0],
+        rates,
+        lambda chosen: visit.look(rates=tuple(chosen)),
         "rates",
-        options=options,
+        options=sorted({*_RATES, *rates, model.settings.learning_rate}),
         max_selections=4,
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gbdt_core.explain.notation import Notation, rounded
+from gbdt_core.digits import ColumnFormat, Notation
 from gbdt_core.figures.style import display_width
 from gbdt_core.ui.session import callback
 
@@ -23,17 +23,6 @@ def row_tints(frame: pd.DataFrame, colours: Iterable[str]) -> np.ndarray:
     return np.repeat(np.array(list(colours), object).reshape(-1, 1), frame.shape[1], axis=1)
 
 
-def _numbers(cells: np.ndarray, decimals: int) -> tuple[np.ndarray, str, str]:
-    """The cells as shown, their format, and the longest of them. Negative decimals: an exponent."""
-    largest = float(np.nanmax(np.abs(cells), initial=0))
-    if decimals < 0:
-        digits = max(int(np.log10(max(largest, 1))) + decimals, 2)
-        return cells, f"%.{digits}e", f"{largest:.{digits}e}"
-    pattern = f"{',' * (largest >= 1e4)}.{decimals}f"
-    sign = "-" * bool((cells < 0).any())
-    return rounded(cells, decimals), f"%{pattern}", sign + format(largest, pattern)
-
-
 def table(
     frame: pd.DataFrame,
     key: str,
@@ -41,7 +30,7 @@ def table(
     *,
     most_rows: int = 8,
     tints: np.ndarray | None = None,
-    decimals: Mapping[str, int] | None = None,
+    formats: Mapping[str, ColumnFormat] | None = None,
     on_pick: Callable[[int], object] | None = None,
 ) -> None:
     """`tints` has a colour or "" for each cell. `on_pick` gets a clicked row's position."""
@@ -52,8 +41,10 @@ def table(
     for name, series in frame.items():
         cells, pattern = series.to_numpy(), None
         if cells.dtype == float:
-            count = decimals[name] if decimals and name in decimals else write.decimals(cells)
-            cells, pattern, longest = _numbers(cells, count)
+            written = formats[name] if formats and name in formats else write.column(cells)
+            cells, pattern = written.shown(cells), f"%{written.pattern(cells)}"
+            ends = np.array([np.nanmin(cells, initial=0), np.nanmax(cells, initial=0)])
+            longest = max(written.texts(ends), key=len)
         else:
             longest = max(map(str, cells), key=display_width, default="")
         width = 20 + round(6.2 * max(display_width(longest), display_width(name) + 1))
@@ -67,10 +58,14 @@ def table(
         styles = np.where(tints == "", "", np.char.add("background-color: ", tints.astype(str)))
         shown = shown.style.apply(lambda _: styles, axis=None)
 
+    n_rows = len(frame)
+
     def on_select() -> None:
         for position, _ in st.session_state[key]["selection"]["cells"]:
-            if on_pick and position < len(frame):
+            if on_pick and position < n_rows:
                 on_pick(position)
+        # A cell that stayed selected would ignore the next click, and be picked again on a restart.
+        st.session_state[key] = {"selection": {"cells": []}}
 
     st.dataframe(
         shown,

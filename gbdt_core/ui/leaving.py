@@ -12,7 +12,6 @@ import threading
 import pyarrow as pa
 import streamlit as st
 
-from gbdt_core.ui.session import PageState
 from gbdt_core.ui.state import Visit
 from gbdt_core.ui.workbench import Workbench
 
@@ -28,11 +27,8 @@ def _tidy() -> None:
         trim(0)
 
 
-def _release(held: tuple[Visit, PageState]) -> None:
-    visit, page = held
+def _release(visit: Visit) -> None:
     visit.bench = Workbench(visit.limits)
-    # An edit made while disconnected must still find its editor.
-    page.actions = {name: action for name, action in page.actions.items() if name in page.editors}
     if _tidying.acquire(blocking=False):
         timer = threading.Timer(_TIDY_DELAY_SECONDS, _tidy)
         timer.daemon = True
@@ -40,6 +36,6 @@ def _release(held: tuple[Visit, PageState]) -> None:
 
 
 @st.cache_resource(scope="session", on_release=_release, show_spinner=False)
-def watch(_visit: Visit, _page: PageState) -> tuple[Visit, PageState]:
+def watch(_visit: Visit) -> Visit:
     """A session's cache is the one thing that Streamlit releases on a disconnect."""
-    return _visit, _page
+    return _visit

@@ -1,8 +1,8 @@
 """The Practice page's panels."""
 
-import secrets
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -14,57 +14,87 @@ from gbdt_core.explain.rules import describe
 from gbdt_core.sharing import report
 from gbdt_core.ui import grids, pickers, sharing, tree_panels, widgets
 from gbdt_core.ui.scene import Scene
-from gbdt_core.ui.workbench import Same
+from gbdt_core.ui.state import Visit
 
 _SOURCES = {"table": "This table", "random": "A random table"}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Attempt:
+    """How far the visitor is in an exercise. The view holds that, so it outlasts the session."""
+
+    visit: Visit
     exercise: Exercise
-    n_answered: int = 0
-    mark: Mark | None = None
-    key: str = field(default_factory=secrets.token_hex)  # Keeps old answers out of a new form.
+    columns: tuple[int, ...]  # Those of the table that the exercise uses.
+
+    @property
+    def n_answered(self) -> int:
+        view, exercise = self.visit.view, self.exercise
+        n_done = min(view.steps_done, len(exercise.questions))
+        return n_done if exercise.checksum(n_done) == view.steps_check else 0
+
+    @property
+    def key(self) -> str:
+        """Of the step. It keeps old answers and marks out of a new form."""
+        return f"{self.n_answered}_{self.exercise.checksum(self.n_answered + 1)}"
+
+    @property
+    def mark(self) -> Mark | None:
+        mark: Mark | None = st.session_state.get("mark", {}).get(self.key)
+        return mark
 
     def check(self, keys: list[str]) -> None:
         answers = [st.session_state[key] or "" for key in keys]
-        self.mark = self.exercise.questions[self.n_answered].mark(answers)
-        self.n_answered += self.mark.is_right
+        mark = self.exercise.questions[self.n_answered].mark(answers)
+        self.go_to(self.n_answered + mark.is_right)
+        st.session_state["mark"] = {self.key: mark}
 
-    def skip(self) -> None:
-        self.n_answered, self.mark = self.n_answered + 1, None
+    def go_to(self, n_answered: int) -> None:
+        st.session_state["mark"], check = {}, self.exercise.checksum(n_answered)
+        self.visit.look(steps_done=n_answered, steps_check=check, exercise_columns=self.columns)
 
-    def restart(self) -> None:
-        self.n_answered, self.mark = 0, None
+
+def _features(scene: Scene) -> list[int]:
+    pinned = [scene.feature_in(column) for column in scene.visit.view.exercise_columns]
+    features = sorted({each for each in pinned if each is not None})
+    usual = scene.for_model("practised", (), lambda: practice_tables.features_to_use(scene.model))
+    return features if len(features) == len(usual) else usual
 
 
 def current_attempt(scene: Scene) -> Attempt:
-    model, view = scene.model, scene.visit.view
+    visit, model, view = scene.visit, scene.model, scene.visit.view
+    settings, seed = replace(visit.settings, n_trees=view.exercise_round), view.exercise_seed
+    features = _features(scene)
 
-    def make() -> Attempt:
-        seed, note = view.exercise_seed, "These six pupils are generated."
+    def make() -> Exercise:
         if view.exercise_source == "random":
-            small = practice_tables.random_table(model, seed, view.exercise_round)
-        else:
-            small, note = practice_tables.from_model(model, seed, view.exercise_round)
+            small = practice_tables.random_table(model, settings, seed)
+            output = min(scene.output, small.loss.n_outputs - 1)
+            return Exercise(small, output, seed, "These six pupils are generated.")
+        small, note = practice_tables.from_model(model, settings, seed, features, scene.output)
         wanted = model.output_name(scene.output)
-        is_kept = small.loss.n_outputs > 1 and wanted in small.class_names
-        return Attempt(
-            Exercise(small, small.class_names.index(wanted) if is_kept else 0, seed, note)
-        )
+        output = small.class_names.index(wanted) if small.loss.n_outputs > 1 else 0
+        return Exercise(small, output, seed, note)
 
-    key = (Same(model), scene.output, view.exercise_source, view.exercise_seed, view.exercise_round)
-    return scene.visit.bench.memo("attempt", key, make)
+    key = (settings, view.exercise_source, seed, tuple(features))
+    names = visit.project.source.names
+    columns = tuple(names.index(model.features[each]) + 1 for each in features)
+    is_whole = len(features) == len(model.features)
+    return Attempt(visit, scene.for_run("exercise", key, make), () if is_whole else columns)
 
 
-def exercise_pickers(scene: Scene) -> None:
+def _switch(visit: Visit, **changes: Any) -> None:
+    visit.look(steps_done=0, steps_check=0, **changes)
+
+
+def exercise_pickers(scene: Scene, exercise: Exercise) -> None:
     visit, view = scene.visit, scene.visit.view
     with widgets.toolbar():
         widgets.control(
             st.segmented_control,
             "Practise on",
             view.exercise_source,
-            lambda source: visit.look(exercise_source=source),
+            lambda source: _switch(visit, exercise_source=source),
             "exercise_source",
             options=list(_SOURCES),
             format_func=_SOURCES.get,
@@ -74,20 +104,25 @@ def exercise_pickers(scene: Scene) -> None:
             st.number_input,
             "Round",
             view.exercise_round,
-            lambda number: visit.look(exercise_round=number or 1),
+            lambda number: _switch(visit, exercise_round=number or 1),
             "exercise_round",
             min_value=1,
             max_value=1000,
             width=130,
         )
-        pickers.class_picker(scene)
+        if view.exercise_source == "random":  # It has classes of its own.
+            pickers.pick_class(exercise.model, exercise.output, visit.select_class)
+        else:
+            pickers.class_picker(scene)
         # A small table is used whole, so another exercise needs another table.
         is_sampled = len(scene.model.data.rows) > practice_tables.MOST_ROWS
         another = {
             "exercise_seed": (view.exercise_seed + 1) % 2**32,
             "exercise_source": view.exercise_source if is_sampled else "random",
+            "exercise_columns": (),
         }
-        widgets.button("Another exercise", partial(visit.look, **another), icon=":material/casino:")
+        action = partial(_switch, visit, **another)
+        widgets.button("Another exercise", action, icon=":material/casino:")
 
 
 def givens(attempt: Attempt) -> None:
@@ -96,15 +131,15 @@ def givens(attempt: Attempt) -> None:
     widgets.say(
         meaning_of_y(model, exercise.output),
         f"The loss is {model.loss.title.lower()} "
-        f"and the learning rate is {model.settings.learning_rate:g}.",
+        f"and the learning rate is {model.settings.learning_rate:.10g}.",
     )
     frame = exercise.table(n_answered)
-    decimals = {
-        name: step.write.decimals(cells.to_numpy(), 2)
+    formats = {
+        name: step.write.column(cells.to_numpy(), 2)
         for name, cells in frame.items()
         if cells.dtype == float
     }
-    grids.table(frame, "givens", step.write, most_rows=practice_tables.MOST_ROWS, decimals=decimals)
+    grids.table(frame, "givens", step.write, most_rows=practice_tables.MOST_ROWS, formats=formats)
     widgets.note(exercise.note)
     if exercise.shows_tree(n_answered):
         tree_panels.plain_tree(
@@ -125,24 +160,22 @@ def question(attempt: Attempt) -> None:
     if index == len(questions):
         widgets.heading("You have worked a whole round")
         widgets.say("Try the next round, another exercise, or another loss under More settings.")
-        widgets.button("Start again", attempt.restart)
+        widgets.button("Start again", attempt.go_to, 0)
         return
     current = questions[index]
     widgets.heading(f"Step {index + 1} of {len(questions)}: {current.title}")
     widgets.say(current.prompt)
-    _answer_form(attempt, current, f"answer_{attempt.key}_{index}")
+    _answer_form(attempt, current, f"answer_{attempt.key}")
     with st.container():
         if mark and not mark.is_right:
             st.error(widgets.literal(mark.message), icon=":material/close:")
             st.info(widgets.literal(f"Hint: {current.hint}"), icon=":material/lightbulb:")
-    worked = st.expander(
-        "Show the worked line", key=f"worked_{attempt.key}_{index}", on_change="rerun"
-    )
+    worked = st.expander("Show the worked line", key=f"worked_{attempt.key}", on_change="rerun")
     if worked.open:
         with worked:
             widgets.formulas(current.worked)
             widgets.say(f"So: {current.solution}.")
-            widgets.button("Go on to the next step", attempt.skip)
+            widgets.button("Go on to the next step", attempt.go_to, index + 1)
 
 
 def _answer_form(attempt: Attempt, current: Question, key: str) -> None:
@@ -172,12 +205,15 @@ def other_split(scene: Scene) -> None:
         if not summary.winner or not rules:
             widgets.say("This tree's root has no other split to try.")
             return
-        label = widgets.preference(
+        labels, visit = list(rules), scene.visit
+        label = labels[min(visit.view.what_if, len(labels) - 1)]
+        widgets.control(
             st.selectbox,
             "Split the root on",
-            next(iter(rules)),
+            label,
+            lambda chosen: visit.look(what_if=labels.index(chosen)),
             "what_if",
-            options=list(rules),
+            options=labels,
             width=320,
         )
     trees = {
@@ -201,13 +237,14 @@ def other_split(scene: Scene) -> None:
             )
 
 
-def for_teachers(scene: Scene, exercise: Exercise) -> None:
+def for_teachers(scene: Scene, attempt: Attempt) -> None:
     widgets.say("This link opens the same exercise, from its first step, for everyone who has it.")
-    sharing.link_box(scene.visit, replace(scene.visit.view, page="practice"))
+    view = replace(scene.visit.view, page="practice", practice_tab="exercise")
+    sharing.link_box(scene.visit, view.from_the_first_step())
     with widgets.toolbar():
         for label, name, with_answers in (
             ("Worksheet", "worksheet", False),
             ("Answer key", "answer_key", True),
         ):
-            make = partial(report.worksheet, exercise, with_answers)
-            widgets.download(label, make, f"{name}.html", mime="text/html")
+            make = partial(report.worksheet, attempt.exercise, with_answers)
+            widgets.download(label, make, f"{name}.html", name, mime="text/html")

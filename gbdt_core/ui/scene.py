@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Hashable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -11,7 +11,7 @@ import streamlit as st
 from gbdt_core.engine.growing import grow
 from gbdt_core.engine.trees import path_to
 from gbdt_core.explain.candidates import SplitSummary
-from gbdt_core.explain.notation import Notation
+from gbdt_core.explain.features import most_important
 from gbdt_core.explain.rounds import Round
 from gbdt_core.model import Model
 from gbdt_core.settings import Settings
@@ -63,7 +63,7 @@ class Scene:
         place = int(np.searchsorted(model.data.rows, view.row - 1))
         is_followed = view.row - 1 in model.data.rows[place : place + 1]
         self.followed = place if is_followed else None
-        self.write = self.for_run("notation", (), lambda: Notation.of(model))
+        self.write = model.notation
 
     def for_model(self, name: str, key: Hashable, compute: Callable[[], Value]) -> Value:
         return self._model_memo(name, (key, self.output, self.followed), compute)
@@ -96,17 +96,25 @@ class Scene:
         return int(self.tree.nodes["number"][self.round.leaves[self.followed]])
 
     @property
+    def of_class(self) -> str:
+        """Ends a heading over numbers that belong to one class."""
+        return f" for {self.model.output_title(self.output)}" if self.model.class_names else ""
+
+    @property
     def tree_title(self) -> str:
-        of_class = (
-            f" for {self.model.output_title(self.output)}" if self.model.loss.n_outputs > 1 else ""
-        )
-        return f"Tree {self.number}{of_class}"
+        return f"Tree {self.number}{self.of_class * (self.model.loss.n_outputs > 1)}"
 
-    def select_tree(self, number: int) -> None:
-        self.visit.look(tree=number, node=1)
+    @property
+    def select_node(self) -> Callable[[int], None]:
+        """An action, so it holds no model."""
+        return partial(self.visit.select_tree, self.number)
 
-    def select_node(self, number: int) -> None:
-        self.visit.look(tree=self.number, node=number)
+    def feature_in(self, column: int | None) -> int | None:
+        """The view names a feature by its column's number."""
+        names, features = self.visit.project.source.names, self.model.features
+        is_feature = column and column <= len(names) and names[column - 1] in features
+        return features.index(names[column - 1]) if column and is_feature else None
 
-    def follow(self, row_number: int | None) -> None:
-        self.visit.look(row=int(row_number or 0))
+    @property
+    def ranked_features(self) -> list[int]:
+        return self.for_model("ranked", (), lambda: most_important(self.model))

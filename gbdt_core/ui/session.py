@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from gbdt_core.ui.state import Visit
+from gbdt_core.ui.streamlit_workarounds import MissedInput
 
 
 @dataclass
@@ -18,6 +19,8 @@ class PageState:
     editors: dict[str, Any] = field(default_factory=dict)
     n_runs: int = 0
     last_finished_run: int = 0  # Streamlit forgets the widgets that this run did not draw.
+    missed: MissedInput = field(default_factory=MissedInput)
+    was_replayed: bool = False  # The browser's widgets may not show what the server's hold.
 
     def clear(self) -> None:
         self.actions.clear()
@@ -34,17 +37,12 @@ def page_state() -> PageState:
     return state
 
 
-def preferences() -> dict[str, Any]:
-    """Choices that affect one panel only. They outlast page switches."""
-    remembered: dict[str, Any] = st.session_state.setdefault("preferences", {})
-    return remembered
-
-
 def callback(name: str, action: Callable[[], object]) -> Callable[[], None]:
     """A callback that runs the latest `action` of that name, and shows it if it is refused.
 
     Streamlit keeps the callback of every widget that it has ever drawn, and each new figure is a
-    new widget. A callback that held its action would keep every old model in memory.
+    new widget. A callback that held its action would keep every old one in memory. An action must
+    hold no model either: it outlives a dropped connection, and models do not.
     """
     page_state().actions[name] = action
     return partial(_run, name)

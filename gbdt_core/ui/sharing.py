@@ -1,6 +1,5 @@
 """The Share page's panels."""
 
-import re
 from dataclasses import replace
 from functools import partial
 
@@ -8,26 +7,17 @@ import streamlit as st
 
 from gbdt_core.sharing import links, report
 from gbdt_core.sharing.downloads import file_stem, project_file_name, python_code
-from gbdt_core.sharing.project import PAGES, Project, View
-from gbdt_core.sharing.schema import to_json
+from gbdt_core.sharing.project_format import to_json
+from gbdt_core.sharing.view import PAGES, View
 from gbdt_core.ui import predicting, widgets
 from gbdt_core.ui.scene import Scene
 from gbdt_core.ui.state import Visit
-
-
-def _saved(visit: Visit) -> Project:
-    return replace(visit.project, settings=visit.settings)
-
-
-def _base_address(visit: Visit) -> str:
-    """The app's address without the page. Community Cloud adds /~/+ inside its frame."""
-    address = (st.context.url or "").rstrip("/")
-    return re.sub(r"/~/\+$", "", address.removesuffix(f"/{visit.view.page}"))
+from gbdt_core.ui.streamlit_workarounds import base_address
 
 
 def link_box(visit: Visit, view: View) -> None:
-    project = _saved(visit)
-    link = links.make_link(_base_address(visit), project, view)
+    project = visit.choices.saved
+    link = links.make_link(base_address(), project, view)
     if link is None:
         st.info(
             f"This table does not fit in a link of {links.MAX_LINK_CHARACTERS:,} characters. "
@@ -45,11 +35,10 @@ def link_box(visit: Visit, view: View) -> None:
 
 
 def page_picker(visit: Visit) -> View:
-    page = widgets.preference(
+    page = widgets.view_control(
         st.selectbox,
         "Open on page",
-        PAGES[0],
-        "linked",
+        "link_page",
         options=PAGES[:-1],
         format_func=str.title,
         width=200,
@@ -58,18 +47,16 @@ def page_picker(visit: Visit) -> View:
 
 
 def project_download(visit: Visit, view: View, key: str) -> None:
-    project = _saved(visit)
+    project = visit.choices.saved
     make = partial(to_json, project, view)
-    widgets.download(
-        "Project file", make, project_file_name(project), mime="application/json", key=key
-    )
+    widgets.download("Project file", make, project_file_name(project), key, mime="application/json")
 
 
 def solution_download(scene: Scene) -> None:
     project = scene.visit.project
-    make = partial(report.worked_solution, scene.model, project.name, predicting.new_rows(scene))
+    make = partial(report.worked_solution, scene.model, project.name, predicting.given_rows(scene))
     widgets.download(
-        "Worked solution", make, f"{file_stem(project)}_solution.html", mime="text/html"
+        "Worked solution", make, f"{file_stem(project)}_solution.html", "solution", mime="text/html"
     )
     widgets.note(
         "One HTML file that opens offline and prints: residuals, split losses, tree and update "
@@ -78,5 +65,7 @@ def solution_download(scene: Scene) -> None:
 
 
 def python_box(scene: Scene) -> None:
-    st.code(python_code(scene.visit.project, scene.model), wrap_lines=True)
+    project = scene.visit.choices.saved
+    roles = scene.for_run("roles", (), project.roles_for_train)
+    st.code(python_code(project, scene.model.loss.name, roles), wrap_lines=True)
     widgets.note("" if scene.visit.project.example else "Put the project file beside the script.")

@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 
 from gbdt_core.errors import InputError
 from gbdt_core.limits import HOSTED
 from gbdt_core.paths import APP_FOLDER
-from gbdt_core.sharing.project import PAGES
+from gbdt_core.sharing.links import TABLE_KEY
+from gbdt_core.sharing.view import PAGES
 from gbdt_core.tables.examples import DEFAULT_EXAMPLE
 from gbdt_core.ui import address, browser, leaving, sidebar, sources, widgets
 from gbdt_core.ui.session import PageState, current_visit, page_state
 from gbdt_core.ui.state import Visit
+from gbdt_core.ui.streamlit_workarounds import keep_uploads_in_memory
 
 _FOLDER = Path(__file__).parent
 _STYLE = f"<style>{(_FOLDER / 'style.css').read_text(encoding='utf-8')}</style>"
@@ -45,33 +46,47 @@ def enter() -> Visit:
     return current_visit()
 
 
-def run(page: Any) -> None:
-    st.set_page_config(f"{page.title} · GBDT Explorer", _LOGO, "wide")
-    st.logo(_LOGO, size="large")
-    st.html(_STYLE)
-    name = page.title.lower()
-    if "visit" not in st.session_state:
-        visit = Visit(HOSTED.overridden())
-        # By default, an upload of over 1 MB passes through a temporary file.
-        MultiPartParser.spool_max_size = 2 * visit.limits.n_bytes
-        visit.look(page=name)
-        address.read(visit)
-        st.session_state.update(visit=visit, page=PageState())
-    visit = current_visit()
-    if (linked := st.session_state.pop("linked_page", name)) != name:
+def _arrive(name: str) -> Visit:
+    """The visit, on the page and the table that the browser has asked for."""
+    is_new = "visit" not in st.session_state
+    if is_new:
+        st.session_state.update(visit=Visit(HOSTED.overridden()), page=PageState())
+    visit, state, given = current_visit(), page_state(), st.query_params.to_dict()
+    state.missed.collect()
+    if (linked := browser.tab().linked_page) not in ("", name):
         st.switch_page(page_file(linked))
+    browser.tab().linked_page = ""
     if visit.view.page != name:
         visit.look(page=name)
         visit.problem = ""
-        page_state().clear()
-    leaving.watch(visit, page_state())
-    page_state().n_runs = this_run = page_state().n_runs + 1
+        state.clear()
+    if is_new:
+        keep_uploads_in_memory(visit.limits.for_projects.n_bytes)
+    if is_new and state.missed:
+        visit.awaited = browser.RESUMED
+    elif is_new or (
+        given.get(TABLE_KEY, visit.table_id) not in visit.seen_ids and not visit.awaited
+    ):
+        address.read(visit, given)  # Back and Forward can lead to another session's table.
+    return visit
+
+
+def run(page: Any) -> None:
+    name = page.title.lower()
+    visit = _arrive(name)
+    st.set_page_config(f"{page.title} · GBDT Explorer", _LOGO, "wide")
+    st.logo(_LOGO, size="large")
+    st.html(_STYLE)
+    leaving.watch(visit)
+    state = page_state()
+    state.n_runs = this_run = state.n_runs + 1
     st.title("GBDT Explorer" if name == PAGES[0] else page.title, anchor=False)
     # Fixed places, so that a message coming or going does not rebuild the page under it.
     hidden, problem, status = st.container(key="hidden"), st.empty(), st.empty()
     st.session_state["status"] = status
     if visit.problem:
-        problem.error(widgets.literal(visit.problem), icon=":material/error:")
+        with problem.container(key="problem"):
+            st.error(widgets.literal(visit.problem), icon=":material/error:")
     if visit.awaited:
         status.info("Opening the table…")
     elif visit.missing:
@@ -85,9 +100,12 @@ def run(page: Any) -> None:
                 page.run()
         except InputError as error:
             status.error(widgets.literal(str(error)), icon=":material/error:")
+    state.was_replayed = not visit.awaited and state.missed.replay()
+    if state.was_replayed:
+        st.rerun()
     with hidden:
         browser.connect(visit)
-    page_state().last_finished_run = this_run
+    state.last_finished_run = this_run
 
 
 def _offer_another_table(visit: Visit) -> None:

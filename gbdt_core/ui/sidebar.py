@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from gbdt_core.errors import InputError, counted, quoted
-from gbdt_core.settings import SPECS
+from gbdt_core.settings import SPECS, Settings
 from gbdt_core.ui import widgets
 from gbdt_core.ui.state import Visit
 
@@ -39,11 +39,11 @@ def _setting(visit: Visit, name: str, widget: Any, shown: Any = None, **options:
     )
 
 
-def _usual_loss(visit: Visit) -> str:
+def _completed(visit: Visit) -> Settings:
     try:
-        return visit.bench.trainer(visit.project).data.usual_loss
+        return visit.bench.trainer(visit.project).complete(visit.settings)
     except InputError:  # The page says what is wrong with the table.
-        return "squared_error"
+        return Settings(loss="squared_error", threshold="observed", max_step=0)
 
 
 def draw(visit: Visit) -> None:
@@ -54,16 +54,17 @@ def draw(visit: Visit) -> None:
         )
         _setting(visit, "learning_rate", st.slider, step=0.01, format="%g")
         _setting(visit, "max_depth", st.slider)
-        more = st.expander("More settings", key="more_settings", on_change="rerun")
+        more = widgets.expander("More settings", "more_settings")
         if more.open:
             with more:
                 _more_settings(visit)
-        rows = counted(len(project.table), "row")
+        rows = counted(len(project.source), "row")
         widgets.note(f"{project.name}: {rows}, predicting {quoted(project.target)}")
 
 
 def _more_settings(visit: Visit) -> None:
-    _setting(visit, "loss", st.selectbox, _usual_loss(visit))
+    usual = _completed(visit)
+    _setting(visit, "loss", st.selectbox, usual.loss)
     _setting(visit, "validation", st.slider, step=0.05, format="percent")
     widgets.control(
         st.toggle,
@@ -78,4 +79,6 @@ def _more_settings(visit: Visit) -> None:
     _setting(visit, "min_samples_leaf", st.number_input)
     _setting(visit, "subsample", st.slider, step=0.01, format="percent")
     _setting(visit, "seed", st.number_input)
-    _setting(visit, "threshold", st.radio, horizontal=True)
+    _setting(visit, "threshold", st.radio, usual.threshold, horizontal=True)
+    if usual.loss == "log_loss" or usual.max_step:
+        _setting(visit, "max_step", st.number_input, usual.max_step, step=1.0, format="%g")

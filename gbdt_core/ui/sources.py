@@ -1,5 +1,6 @@
 """Where a table comes from: an example, a file or pasted text."""
 
+import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -8,14 +9,16 @@ from typing import Any
 import streamlit as st
 
 from gbdt_core.errors import InputError, quoted
-from gbdt_core.sharing.links import MAX_KEPT_MEGABYTES, can_be_kept
+from gbdt_core.sharing.tab_storage import MAX_KEPT_MEGABYTES, can_be_kept
 from gbdt_core.tables.delimited import SEPARATORS
 from gbdt_core.tables.examples import EXAMPLES
 from gbdt_core.tables.grid import HEAD_ROWS, ReadOptions
 from gbdt_core.tables.packed import sheet_names
-from gbdt_core.ui import widgets
-from gbdt_core.ui.session import callback, current_visit
-from gbdt_core.ui.state import Upload, Visit
+from gbdt_core.ui import address, browser, widgets
+from gbdt_core.ui.choices import Upload
+from gbdt_core.ui.session import callback, current_visit, page_state
+from gbdt_core.ui.state import Visit
+from gbdt_core.ui.streamlit_workarounds import take_upload
 from gbdt_core.ui.workbench import Same
 
 _AUTOMATIC = "*"  # No sheet can have this name.
@@ -32,19 +35,24 @@ _ENCODINGS = {
 }
 
 
-def file_picker(label: str, key: str, on_file: Callable[[Upload], object], **options: Any) -> None:
+def file_picker(label: str, name: str, on_file: Callable[[Upload], object]) -> None:
     """It empties itself after each file, so that the same file can be chosen again."""
-    visit, count = current_visit(), st.session_state.get(f"{key}_count", 0)
+    visit, state = current_visit(), st.session_state
+    key = state.setdefault(f"{name}_key", f"file-{name}-{secrets.token_hex(4)}")
 
-    def take() -> None:
-        file = st.session_state[f"{key}_{count}"]
-        if file is not None:
-            st.session_state[f"{key}_count"] = count + 1
-            _name_the_file(on_file, Upload(file.name, file.getvalue(), ReadOptions()))
+    def take(file_id: str | None) -> None:
+        if file_id and (file := take_upload(file_id)):
+            del state[f"{name}_key"]
+            _name_the_file(on_file, Upload(*file, ReadOptions()))
 
-    size = visit.limits.megabytes
+    if missed := page_state().missed.claim_file(f"file-{name}-"):
+        visit.attempt(partial(take, missed))
+        st.rerun()
     st.file_uploader(
-        label, key=f"{key}_{count}", on_change=callback(key, take), max_upload_size=size, **options
+        label,
+        key=key,
+        on_change=callback(name, lambda: take(getattr(state.get(key), "file_id", None))),
+        max_upload_size=visit.limits.for_projects.megabytes,
     )
 
 
@@ -56,9 +64,9 @@ def _name_the_file(on_file: Callable[[Upload], object], upload: Upload) -> None:
 
 
 def uploader(visit: Visit) -> None:
-    file_picker(
-        "Or upload your own: CSV, TSV, xlsx, Parquet or a project file", "upload", visit.open_file
-    )
+    size = f"{visit.limits.megabytes:,}MB"
+    label = f"Or upload your own: CSV, TSV, xlsx or Parquet up to {size}, or a project file"
+    file_picker(label, "upload", visit.open_file)
 
 
 def example_picker(visit: Visit) -> None:
@@ -89,16 +97,12 @@ def paste_box(visit: Visit) -> None:
 
 def reading_options(visit: Visit) -> None:
     """Lets the visitor correct how the latest file is read, also after it was refused."""
-    upload, reading = visit.upload, visit.step.reading
-    if reading:
-        widgets.note(reading.summary)
+    upload, summary = visit.choices.upload, visit.choices.work.summary
     if upload is None:
+        widgets.note(*[summary, "To change that, upload the file again."] * bool(summary))
         return
-    box = st.expander(
-        widgets.literal(f"Correct how {quoted(upload.name)} is read"),
-        key="reading",
-        on_change="rerun",
-    )
+    widgets.note(summary)
+    box = widgets.expander(widgets.literal(f"Correct how {quoted(upload.name)} is read"), "reading")
     if not box.open:
         return
     header_rows = {0: "none"} | {row: f"row {row}" for row in range(1, HEAD_ROWS + 1)}
@@ -118,7 +122,7 @@ def reading_options(visit: Visit) -> None:
 
     def reread(name: str, value: Any) -> None:
         options = replace(upload.options, **{name: None if value == _AUTOMATIC else value})
-        _name_the_file(visit.open_file, replace(upload, options=options))
+        _name_the_file(visit.read_again, replace(upload, options=options))
 
     with box:
         with st.grid(5, min_column_width=140):
@@ -138,16 +142,29 @@ def reading_options(visit: Visit) -> None:
 
 def table_notices(visit: Visit) -> None:
     """Everything that the visitor should know about how the table is being used."""
-    table, texts = visit.project.table, list(visit.step.notices)
-    target, original = visit.project.target, visit.step.original
-    if visit.step.reading and target == original.target != original.table.columns[-1]:
-        texts.append(f"The last column cannot be predicted, so the target is {quoted(target)}.")
+    project, work = visit.project, visit.choices.work
+    texts = [notice.text for notice in project.source.notices]
+    if work.summary and project.target == work.original.target != work.original.source.names[-1]:
+        texts.append(
+            f"The file's last column could not be predicted, so the target is "
+            f"{quoted(project.target)}."
+        )
     try:
-        texts += visit.bench.trainer(visit.project).data.notices
+        texts += visit.bench.trainer(project).data.notices
     finally:
-        if not visit.bench.memo("can be kept", Same(table), lambda: can_be_kept(table)):
-            texts.append(
-                f"This table is larger than {MAX_KEPT_MEGABYTES} MB, so after a reload it must be "
-                "uploaded again."
-            )
-        widgets.notices(list(dict.fromkeys(texts)))
+        widgets.notices([*texts, *_storage_notices(visit)])
+
+
+def _storage_notices(visit: Visit) -> list[str]:
+    if not address.needs_storage(visit):
+        return []
+    project, known = visit.project, address.known_tables(visit.limits)
+    if not visit.bench.memo("kept?", Same(project.source), lambda: can_be_kept(project, known)):
+        return [
+            f"This table is larger than {MAX_KEPT_MEGABYTES} MB, so after a reload it must be "
+            "uploaded again. A project file from the Share page keeps your edits and choices too."
+        ]
+    return [
+        "This browser does not let the page store the table, so a reload would lose it. "
+        "A project file from the Share page keeps it."
+    ] * (not browser.tab().has_storage)

@@ -1,9 +1,10 @@
-"""What one visitor has chosen: the project, the settings and the view."""
+"""One visitor's session: their choices, the actions that change them, and Undo."""
 
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
@@ -11,71 +12,50 @@ import pandas as pd
 from gbdt_core.errors import InputError, quoted
 from gbdt_core.limits import Limits
 from gbdt_core.settings import REAL_TABLE_ROWS, Settings
-from gbdt_core.sharing.project import Project, View
-from gbdt_core.sharing.schema import from_json, is_project
+from gbdt_core.sharing.project import Project
+from gbdt_core.sharing.project_format import from_json, is_project
+from gbdt_core.sharing.tab_storage import Work
+from gbdt_core.sharing.view import View
 from gbdt_core.tables import edits
 from gbdt_core.tables.columns import Role
 from gbdt_core.tables.examples import DEFAULT_EXAMPLE, Example
-from gbdt_core.tables.grid import ReadOptions
-from gbdt_core.tables.reader import Reading, read_bytes
+from gbdt_core.tables.reader import read_bytes
 from gbdt_core.tables.roles import guess_target
+from gbdt_core.tables.table import Table
+from gbdt_core.ui.choices import Choices, Upload
 from gbdt_core.ui.workbench import Workbench
 
 REAL_TABLE_SETTINGS = Settings(n_trees=100, max_depth=3, validation=0.2)
 _MOST_UNDO_STEPS = 30
 
 
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    content: bytes
-    options: ReadOptions
-
-
-@dataclass(frozen=True)
-class Step:
-    """One entry of the undo history."""
-
-    project: Project
-    original: Project  # What Reset goes back to.
-    reading: Reading | None = None
-    notices: tuple[str, ...] = ()
-
-
 class Visit:
     def __init__(self, limits: Limits) -> None:
         self.limits, self.bench = limits, Workbench(limits)
-        project = Project.of_example(DEFAULT_EXAMPLE)
-        self.step = Step(project, project)
-        self.history: list[Step] = []
-        self.chosen: dict[str, Any] = {}  # Settings from the visitor or a link.
-        self.view = View()
-        self.upload: Upload | None = None  # Readable or not, so that its reading can be corrected.
+        self.choices = Choices.of_example(DEFAULT_EXAMPLE, View())
+        self.history: list[Choices] = []
         self.problem = ""  # Why the last action was refused.
         self.awaited = ""  # The address names a table that the browser has yet to hand over.
         self.missing = ""  # Why that table cannot be shown.
-        self.table_id = secrets.token_hex(4)
+        self.table_id = secrets.token_hex(4)  # Its name in the address and in the tab's storage.
+        self.seen_ids = {self.table_id}
         self.width = 1440
-        self.n_changes = 0
 
     @property
     def project(self) -> Project:
-        return self.step.project
+        return self.choices.work.project
 
     @property
     def settings(self) -> Settings:
-        return replace(self.project.settings, **self.chosen)
+        return self.choices.settings
 
     @property
-    def is_plain_example(self) -> bool:
-        """The example's name is enough to rebuild the project."""
-        example = self.project.example
-        is_as_opened = self.project is self.step.original
-        return example is not None and is_as_opened and self.project.settings is example.settings
+    def view(self) -> View:
+        return self.choices.view
 
     def attempt(self, action: Callable[[], object]) -> None:
         """Run a widget's action. A refusal is shown, and changes nothing."""
-        self.problem, self.n_changes = "", self.n_changes + 1
+        self.problem = ""
         try:
             action()
         except InputError as error:
@@ -83,65 +63,82 @@ class Visit:
 
     def choose(self, **settings: Any) -> None:
         replace(self.settings, **settings)
-        self.chosen = self.chosen | settings
+        if "loss" in settings and "max_step" not in self.choices.chosen:
+            self.choices = self.choices.without("max_step")
+        self.choices = replace(self.choices, chosen={**self.choices.chosen, **settings})
 
     def look(self, **changes: Any) -> None:
-        self.view = replace(self.view, **changes)
+        self.choices = replace(self.choices, view=replace(self.view, **changes))
+
+    def select_tree(self, number: int, node: int = 1) -> None:
+        self.look(tree=number, node=node, candidate_column=None, candidate=0, what_if=0)
+
+    def select_class(self, output: int) -> None:
+        self.select_tree(self.view.tree)
+        self.look(output=output)
+
+    def follow(self, row_number: int | None) -> None:
+        self.look(row=int(row_number or 0))
+
+    def open(self, choices: Choices) -> None:
+        self._push(choices)
+        self.missing = ""
+        self.bench.forget_model()
 
     def open_example(self, example: Example) -> None:
-        self._open(Project.of_example(example))
-        self.chosen, self.upload = {}, None
-
-    def open_project(self, project: Project, view: View) -> None:
-        self._open(replace(project, settings=replace(project.settings, loss=None)))
-        self.chosen = dict(vars(project.settings))
-        self.view, self.upload = view, None
-
-    def restore(self, project: Project) -> None:
-        """After a reload. The address has already given the chosen settings."""
-        self.step, self.missing = Step(project, project), ""
+        self.open(Choices.of_example(example, self.view.for_another_table()))
 
     def open_file(self, upload: Upload) -> None:
         if is_project(upload.content):
-            self.open_project(*from_json(upload.content, self.limits))
+            project, view = from_json(upload.content, self.limits)
+            self.open(Choices.of_project(project, replace(view, page=self.view.page)))
             return
-        self.upload = upload
-        reading = read_bytes(upload.content, upload.options, self.limits)
-        table = reading.table
-        settings = (
-            REAL_TABLE_SETTINGS if len(table) >= REAL_TABLE_ROWS else DEFAULT_EXAMPLE.settings
-        )
-        project = Project(upload.name, table, guess_target(self.bench.columns(table)), settings)
-        self._drop_unsuited_loss(project)  # This also refuses a table with no usable feature.
-        self._open(project, reading)
+        work = self._read(upload)
+        choices = Choices(work, self.choices.chosen, self.view.for_another_table(), upload)
+        classifies = self.bench.trainer(work.project).data.usual_loss == "log_loss"
+        is_suited = classifies == (choices.chosen.get("loss") == "log_loss")
+        self.open(choices if is_suited else choices.without("loss"))
 
-    def _open(self, project: Project, reading: Reading | None = None) -> None:
-        self._push(Step(project, project, reading, reading.notices if reading else ()))
-        self.view, self.missing = View(page=self.view.page), ""
-        self.bench.forget_model()
+    def read_again(self, upload: Upload) -> None:
+        """With other options. What was chosen for its columns stays, if they are still there."""
+        old = self.project
+        if old.name != upload.name or not self.choices.work.summary:  # It was refused before.
+            self.open_file(upload)
+            return
+        work = self._read(upload)
+        names, project = work.project.source.names, work.project
+        target = old.target if old.target in names else project.target
+        roles = {name: role for name, role in old.roles.items() if name in names}
+        if target != project.target or roles or old.new_rows is not None:
+            project = replace(project, target=target, roles=roles, new_rows=old.new_rows)
+        choices = replace(self.choices, work=replace(work, project=old), upload=upload)
+        self.open(choices.with_project(project))
 
-    def _drop_unsuited_loss(self, project: Project) -> None:
-        classifies = self.bench.trainer(project).data.usual_loss == "log_loss"
-        if classifies != (self.chosen.get("loss") == "log_loss"):
-            self._forget_loss()
+    def _read(self, upload: Upload) -> Work:
+        self.limits.check_size(len(upload.content))
+        try:
+            reading = read_bytes(upload.content, upload.options, self.limits)
+            table = Table.of(reading.frame, notices=reading.notices)
+            is_real = len(table) >= REAL_TABLE_ROWS
+            settings = REAL_TABLE_SETTINGS if is_real else DEFAULT_EXAMPLE.settings
+            project = Project(upload.name, table, guess_target(table.columns), settings)
+            self.bench.trainer(project)  # This refuses a table with no usable feature.
+        except InputError:
+            self.choices = replace(self.choices, upload=upload)
+            raise
+        return Work(project, project, reading.summary)
 
-    def _forget_loss(self) -> None:
-        """A loss is chosen for one target. Another target decides its own."""
-        self.chosen = {name: value for name, value in self.chosen.items() if name != "loss"}
-
-    def change(self, **changes: Any) -> None:
-        self._push(replace(self.step, project=replace(self.project, **changes)))
+    def _change(self, **changes: Any) -> None:
+        self._push(self.choices.with_project(replace(self.project, **changes)))
 
     def _check_column(self, name: str) -> None:
         """A click can arrive just after the table that it was meant for was replaced."""
-        if name not in self.project.table.columns:
+        if name not in self.project.source.names:
             raise InputError(f"The table no longer has a column {quoted(name)}.")
 
     def set_target(self, target: str) -> None:
         self._check_column(target)
-        self.change(target=target, roles=self._roles_without(target))
-        self._forget_loss()
-        self.look(output=0)
+        self._change(target=target, roles=self._roles_without(target))
 
     def set_roles(self, roles: dict[str, Role]) -> None:
         for name, role in roles.items():
@@ -149,62 +146,73 @@ class Visit:
             if role is Role.TARGET:
                 self.set_target(name)
                 return
-        self.change(roles={**self.project.roles, **roles})
+        self._change(roles={**self.project.roles, **roles})
 
-    def set_table(self, table: pd.DataFrame, notices: list[str], **changes: Any) -> None:
-        self.limits.check_shape(*table.shape)
-        if len(table) < len(self.project.table):  # Row numbers have moved.
-            self.look(row=0)
-        project = replace(self.project, table=table, example=None, **changes)
-        known = tuple(dict.fromkeys([*self.step.notices, *notices]))
-        self._push(replace(self.step, project=project, notices=known))
+    def set_new_rows(self, rows: pd.DataFrame) -> None:
+        self.limits.check_shape(*rows.shape)
+        self._change(new_rows=rows)
+
+    def _set_table(self, table: Table, **changes: Any) -> None:
+        self.limits.check_shape(*table.frame.shape)
+        self._change(source=table, example=None, **changes)
+
+    def edit_rows(self, edit: edits.RowEdit) -> pd.DataFrame:
+        table, followed = self.project.source, self.view.row
+        self._set_table(edits.edit_rows(table, edit))
+        if 0 < followed <= len(table):
+            self.follow(edit.places(len(table))[followed - 1] + 1)
+        return self.project.source.frame
 
     def add_column(self, name: str) -> None:
-        self.set_table(edits.add_column(self.project.table, name), [])
+        self._set_table(edits.add_column(self.project.source, name))
 
     def rename_column(self, old: str, new: str) -> None:
         self._check_column(old)
         project = self.project
-        table = edits.rename_column(project.table, old, new)
-        renamed = dict(zip(project.table.columns, table.columns, strict=True))
+        table = edits.rename_column(project.source, old, new)
+        renamed = dict(zip(project.source.names, table.names, strict=True))
         new_rows = project.new_rows
         if new_rows is not None and renamed[old] not in new_rows.columns:
             new_rows = new_rows.rename(columns=renamed)
         roles = {renamed[name]: role for name, role in project.roles.items()}
-        self.set_table(table, [], target=renamed[project.target], roles=roles, new_rows=new_rows)
+        project = replace(project, source=table, example=None, roles=roles, new_rows=new_rows)
+        work = replace(self.choices.work, project=replace(project, target=renamed[project.target]))
+        self._push(replace(self.choices, work=work))
 
     def remove_column(self, name: str) -> None:
         self._check_column(name)
-        table = edits.remove_column(self.project.table, name)
-        target = self.project.target
+        old, target = self.project.source, self.project.target
+        table = edits.remove_column(old, name)
         if name == target:
-            target = table.columns[-1]
+            target = table.names[-1]
             with suppress(InputError):  # The page then says what the last column lacks.
-                target = guess_target(self.bench.columns(table))
-            self._forget_loss()
-        self.set_table(table, [], target=target, roles=self._roles_without(name, target))
+                target = guess_target(table.columns)
+        self._set_table(table, target=target, roles=self._roles_without(name, target))
+        self.look(**vars(self.view.without_column(old.names.index(name) + 1)))
 
     def _roles_without(self, *names: str) -> dict[str, Role]:
         return {name: role for name, role in self.project.roles.items() if name not in names}
 
     def undo(self) -> None:
-        if self.history:
-            undone, self.step = self.step, self.history.pop()
-            if undone.original is not self.step.original:
-                self.upload, self.view = None, View(page=self.view.page)
-                self._forget_loss()
-                self.bench.forget_model()
+        """Back to an earlier table with its settings and view. An edit leaves the sliders alone."""
+        if not self.history:
+            return
+        now, earlier = self.choices, self.history.pop()
+        self.choices = replace(earlier, view=replace(earlier.view, page=now.view.page))
+        if earlier.work.original is not now.work.original:
+            self.bench.forget_model()
+        elif earlier.work.project.target == now.work.project.target:
+            self.choices = replace(self.choices, chosen=now.chosen)
 
     def reset(self) -> None:
-        self._push(replace(self.step, project=self.step.original))
+        self._push(self.choices.with_project(self.choices.work.original))
 
-    def _push(self, step: Step) -> None:
-        """The history takes about as much memory as one file of the largest size, at most."""
-        self.history.append(self.step)
-        self.step = step
-        n_bytes = 0
-        for age, earlier in enumerate(reversed(self.history)):
-            n_bytes += 8 * earlier.project.table.size
+    def _push(self, choices: Choices) -> None:
+        """Beyond its latest step, the history takes about the memory of one largest file."""
+        self.history.append(self.choices)
+        self.choices, n_bytes = choices, 0
+        for age, (later, earlier) in enumerate(pairwise([choices, *reversed(self.history)])):
+            n_bytes += earlier.bytes_beside(later)
             if age and (age >= _MOST_UNDO_STEPS or n_bytes > self.limits.n_bytes):
                 del self.history[:-age]
                 break

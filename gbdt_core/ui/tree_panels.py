@@ -8,14 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from gbdt_core.engine.trees import Tree
-from gbdt_core.explain.candidates import LISTED_IN_ORDER
+from gbdt_core.explain.candidates import LISTED_IN_ORDER, SplitSummary
 from gbdt_core.explain.rows import extent, first_rows
 from gbdt_core.explain.rules import why_leaf
 from gbdt_core.figures import splits, style, trees
 from gbdt_core.model import Model
-from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS
+from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS, in_a_file_name
 from gbdt_core.splits import Rule
-from gbdt_core.ui import browser, grids, widgets
+from gbdt_core.ui import browser, grids, pickers, widgets
 from gbdt_core.ui.scene import Scene
 from gbdt_core.ui.session import current_visit
 
@@ -46,10 +46,14 @@ def plain_tree(
 
 
 def picture_picker() -> str:
-    label, formats = "Format of a saved picture", ["PNG", "SVG"]
     return str(
-        widgets.preference(
-            st.segmented_control, label, "PNG", "picture", options=formats, required=True
+        widgets.view_control(
+            st.segmented_control,
+            "Format of a saved picture",
+            "picture",
+            options=["png", "svg"],
+            format_func=str.upper,
+            required=True,
         )
     )
 
@@ -73,7 +77,7 @@ def tree_graph(scene: Scene, picture: str = "") -> None:
         "displaylogo": False,
         "modeBarButtons": [["toImage"]],
         "toImageButtonOptions": {
-            "format": picture.lower(),
+            "format": picture,
             "filename": f"tree_{scene.number}",
             "scale": 2,
         },
@@ -93,65 +97,62 @@ def tree_graph(scene: Scene, picture: str = "") -> None:
 
 def thumbnails(scene: Scene) -> None:
     per_line = {browser.NARROW: 3, browser.MEDIUM: 5, browser.WIDE: 10}[scene.visit.width]
+    visit = scene.visit
     n_trees, per_page = scene.model.n_trees, max(per_line, 6 if per_line == 3 else 10)
     page = (scene.number - 1) // per_page
     numbers = range(page * per_page + 1, min((page + 1) * per_page, n_trees) + 1)
     figure = trees.thumbnails(
         scene.model, numbers, scene.output, scene.number, min(per_line, max(n_trees, 5))
     )
-    widgets.chart(figure, "thumbnails", scene.select_tree)
+    widgets.chart(figure, "thumbnails", scene.visit.select_tree)
     if n_trees > per_page:
         with st.container(horizontal=True, vertical_alignment="center"):
             widgets.control(
                 lambda _, **options: st.pagination(-(-n_trees // per_page), **options),
                 "",
                 page + 1,
-                lambda chosen: scene.select_tree((chosen - 1) * per_page + 1),
+                lambda chosen: visit.select_tree((chosen - 1) * per_page + 1),
                 "tree_page",
             )
             widgets.note(f"Trees {numbers[0]} to {numbers[-1]} of {n_trees:,}.")
 
 
-def split_table(scene: Scene, on_pick: Callable[[int], object] | None = None) -> None:
-    summary = scene.splits
+def split_table(summary: SplitSummary, on_pick: Callable[[int], object] | None = None) -> None:
     frame = summary.narrow_table
     tints = grids.row_tints(frame, (_TINTS.get(verdict, "") for verdict in frame["verdict"]))
     losses = ["left loss", "right loss", "total"]
-    decimals = dict.fromkeys(losses, summary.decimals)
     grids.table(
         frame,
         "split_table",
-        scene.write,
+        summary.write,
         most_rows=LISTED_IN_ORDER if len(frame) <= LISTED_IN_ORDER else 9,
         tints=tints,
-        decimals=decimals,
+        formats=dict.fromkeys(losses, summary.loss_format()),
         on_pick=on_pick,
     )
 
 
-def split_download(scene: Scene) -> None:
-    summary, name = scene.splits, f"tree_{scene.number}_node_{scene.node}_splits.csv"
+def split_download(scene: Scene, node: int) -> None:
+    summary, model = scene.splits_of(node), scene.model
+    name = f"{in_a_file_name(f'{scene.tree_title.lower()} node {node}')}_splits.csv"
     if summary.count <= MAX_DOWNLOAD_CELLS // 10:
-        widgets.download_table(f"All {summary.count:,} candidates", summary.splits.table, name)
+        label = f"All {summary.count:,} candidates"
+        widgets.download_table(label, summary.splits.table, name, "splits")
         return
-    features = scene.model.features
-    feature = widgets.preference(
-        st.selectbox,
-        "Download one feature's candidates",
-        features[0],
-        "split_feature",
-        options=features,
-    )
+    label, features = "Download one feature's candidates", range(len(model.features))
+    feature = pickers.feature_picker(scene, label, "download_column", features, 300)
     widgets.download_table(
-        "Its candidates", partial(summary.splits.table, [features.index(feature)]), name
+        "Its candidates", partial(summary.splits.table, [feature]), name, "splits"
     )
 
 
 def row_list(scene: Scene, frame: pd.DataFrame, key: str, most_rows: int = 8) -> None:
     """A table of rows, in which a click follows a row. Its last column is tinted by sign."""
     tints = grids.row_tints(frame, [""] * len(frame))
+    visit, numbers, formats = scene.visit, frame.index, {}
     if frame.columns[-1].startswith("res_"):
         residuals = frame.iloc[:, -1].to_numpy()
+        formats[frame.columns[-1]] = scene.round.write.column(residuals)
         tints[:, -1] = style.shades(residuals, np.abs(residuals).max(initial=0))
     tints[frame.index == scene.visit.view.row, 0] = style.translucent(style.FOLLOWED, 0.35)
     grids.table(
@@ -160,7 +161,8 @@ def row_list(scene: Scene, frame: pd.DataFrame, key: str, most_rows: int = 8) ->
         scene.write,
         most_rows=most_rows,
         tints=tints,
-        on_pick=lambda position: scene.follow(frame.index[position]),
+        formats=formats,
+        on_pick=lambda position: visit.follow(numbers[position]),
     )
 
 
@@ -182,7 +184,7 @@ def split_on_data(scene: Scene, rule: Rule) -> None:
     widgets.chart(
         splits.split_on_data(scene.round, rule, sides, scene.followed),
         "split_on_data",
-        scene.follow,
+        scene.visit.follow,
     )
     if not rule.right_codes:  # Categories are drawn as bars, which count every row.
         n_rows = len(scene.splits.splits.rows)

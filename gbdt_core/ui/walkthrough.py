@@ -7,11 +7,12 @@ import streamlit as st
 
 from gbdt_core.engine.trees import path_to
 from gbdt_core.explain import libraries
-from gbdt_core.explain.candidates import Candidate, candidate_at
+from gbdt_core.explain.candidates import Candidate, SplitSummary, candidate_at
 from gbdt_core.explain.rounds import meaning_of_y, probability_line, start_line
 from gbdt_core.explain.rows import Stages, all_rows, extent, first_rows
-from gbdt_core.explain.rules import describe
+from gbdt_core.explain.rules import describe, why_leaf
 from gbdt_core.figures import losses, splits
+from gbdt_core.splits import FeatureSplits
 from gbdt_core.ui import pickers, tree_panels, widgets
 from gbdt_core.ui.scene import Scene
 from gbdt_core.ui.tree_panels import LISTED_ROWS
@@ -20,7 +21,7 @@ _LEAVES_WORKED = 8
 
 
 def round_buttons(scene: Scene, number: int, place: str) -> None:
-    go = scene.select_tree
+    go = scene.visit.select_tree
     widgets.button(
         "Back",
         go,
@@ -42,13 +43,13 @@ def round_buttons(scene: Scene, number: int, place: str) -> None:
 
 
 def round_picker(scene: Scene, number: int) -> None:
-    last = scene.model.n_trees
+    visit, last = scene.visit, scene.model.n_trees
     label = f"Round (0 to {last:,})"
     widgets.control(
         st.number_input,
         label,
         number,
-        lambda to: scene.select_tree(min(to or 0, last)),
+        lambda to: visit.select_tree(min(to or 0, last)),
         "round",
         min_value=0,
         width=150,
@@ -102,36 +103,51 @@ def residuals(scene: Scene) -> None:
         )
 
 
+def _picked(scene: Scene, summary: SplitSummary, node: int) -> tuple[FeatureSplits, int]:
+    """A feature's candidates, and the index of the one to work out. At first it is the winner."""
+    view = scene.visit.view
+    feature, index = summary.winner_place
+    if (chosen := scene.feature_in(view.candidate_column)) is not None:
+        feature, index = chosen, view.candidate
+    where = (scene.number, node, feature)
+    found = scene.for_run("feature splits", where, lambda: summary.splits.of_feature(feature))
+    return found, min(index, len(found.allowed) - 1)
+
+
 def candidates(scene: Scene) -> None:
-    model, summary = scene.model, scene.splits
+    visit, model = scene.visit, scene.model
     widgets.heading("2. Candidates: try every split")
-    where = (scene.number, scene.node)
-    first = summary.places[summary.candidates.index(summary.winner) if summary.winner else 0]
-    picked_place = scene.for_run("picked candidate", where, lambda: list(first))
-    feature, index = picked_place
+    # A leaf has no winner to explain, but the split that made it has.
+    is_leaf = any(scene.tree.nodes["stop"][scene.tree.nodes["number"] == scene.node])
+    node = scene.node // 2 if is_leaf else scene.node
+    if not node:
+        widgets.say(
+            f"No split is tried: the root is a leaf because {why_leaf(model, scene.tree.nodes[0])}."
+        )
+        return
+    summary = scene.splits_of(node)
+    found, index = _picked(scene, summary, node)
+    picked, names, columns = candidate_at(found, index), model.features, visit.project.source.names
 
     def pick(feature: int, index: int) -> None:
-        picked_place[:] = feature, index
+        visit.look(candidate_column=columns.index(names[feature]) + 1, candidate=index)
 
-    def pick_feature(name: str) -> None:
-        found = summary.splits.of_feature(model.features.index(name))
-        pick(found.feature, int(np.argmin(np.where(found.allowed, found.total_loss, np.inf))))
-
-    found = scene.for_run(
-        "feature splits", (where, feature), lambda: summary.splits.of_feature(feature)
-    )
-    picked = candidate_at(found, min(index, len(found.allowed) - 1))
+    listed, best = summary.places, dict(zip(names, summary.best_places, strict=True))
     places = {
-        describe(model, each.rule): place
-        for each, place in zip(summary.candidates, summary.places, strict=True)
+        describe(model, each.rule): at for each, at in zip(summary.candidates, listed, strict=True)
     }
-    places[describe(model, picked.rule)] = (feature, index)
+    places[describe(model, picked.rule)] = (found.feature, index)
     with widgets.toolbar():
         if len(scene.tree.nodes) > 3 or scene.node > 1:
             pickers.node_picker(scene, splits_only=True)
-        name, options = model.features[feature], model.features
         widgets.control(
-            st.selectbox, "Feature", name, pick_feature, "feature", options=options, width=220
+            st.selectbox,
+            "Feature",
+            names[found.feature],
+            lambda name: pick(*best[name]),
+            "candidate_column",
+            options=names,
+            width=220,
         )
         widgets.control(
             st.selectbox,
@@ -142,23 +158,26 @@ def candidates(scene: Scene) -> None:
             options=list(places),
             width=300,
         )
+    if node != scene.node:
+        widgets.note(
+            f"Node {scene.node} is a leaf. These are the candidates of its parent, node {node}."
+        )
     left, right = widgets.panels()
     with left:
-        tree_panels.split_table(scene, on_pick=lambda position: pick(*summary.places[position]))
+        tree_panels.split_table(summary, on_pick=lambda position: pick(*listed[position]))
         widgets.note(summary.extent, "Click any candidate to see its arithmetic below.")
         if summary.count > len(summary.candidates):
-            tree_panels.split_download(scene)
+            tree_panels.split_download(scene, node)
     with right:
-        widgets.chart(
-            splits.loss_by_threshold(model, found, index), "by_threshold", partial(pick, feature)
-        )
+        figure = splits.loss_by_threshold(model, found, index)
+        widgets.chart(figure, "by_threshold", partial(pick, found.feature))
     st.success(widgets.literal(summary.outcome), icon=":material/star:")
-    _arithmetic(scene, picked)
+    _arithmetic(scene, node, picked)
 
 
-def _arithmetic(scene: Scene, candidate: Candidate) -> None:
+def _arithmetic(scene: Scene, node: int, candidate: Candidate) -> None:
     step, rule = scene.round, candidate.rule
-    sides = step.sides(scene.node, rule)
+    sides = step.sides(node, rule)
     verdict = candidate.verdict or "it loses"
     st.markdown(
         f"**{widgets.literal(f'The two sides of {describe(scene.model, rule)} ({verdict})')}**"
@@ -204,9 +223,7 @@ def update(scene: Scene) -> None:
 
 
 def other_libraries(scene: Scene) -> None:
-    box = st.expander(
-        "Why does my library give another number?", key="libraries", on_change="rerun"
-    )
+    box = widgets.expander("Why does my library give another number?", "libraries")
     if box.open:
         with box:
             points = libraries.CONVENTIONS.items()

@@ -2,19 +2,20 @@
 
 import html
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+import zlib
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
-from plotly.basedatatypes import BaseFigure
 
-from gbdt_core.explain.notation import Worked
 from gbdt_core.figures.style import Figure
+from gbdt_core.formulas import Worked
 from gbdt_core.sharing.downloads import to_csv
-from gbdt_core.ui.session import callback, preferences
+from gbdt_core.ui.session import callback, current_visit, page_state
+from gbdt_core.ui.streamlit_workarounds import UncheckedFigure
 
 _JOINER = "\u2060"  # Invisible. Backslashes do not stop bare links or :icons:, but this does.
 
@@ -38,7 +39,8 @@ def heading(text: str) -> None:
     st.subheader(literal(text), anchor=False)
 
 
-def notices(texts: Collection[str]) -> None:
+def notices(said: Iterable[str]) -> None:
+    texts = dict.fromkeys(said)
     if texts:
         bullet = "- " if len(texts) > 1 else ""
         st.warning("\n".join(bullet + literal(text) for text in texts), icon=":material/info:")
@@ -67,17 +69,43 @@ def slot() -> Any:
     return st.container(gap="xsmall")
 
 
-def tabs(labels: list[str], key: str) -> Any:
-    """Only the open tab is computed, and it is still open after a page switch."""
-    remembered, key = preferences(), f"{key}_tab"
-    if key not in st.session_state:
-        st.session_state[key] = remembered.get(key, labels[0])
-    remembered[key] = st.session_state[key]
-    return st.tabs(labels, default=remembered[key], key=key, on_change="rerun")
+def tabs(field: str, labels: Mapping[str, str]) -> Any:
+    """One for each value of that field of the view. Only the open one is computed."""
+    visit, values = current_visit(), {label: value for value, label in labels.items()}
+    current = labels[getattr(visit.view, field)]
+    report = _show(current, lambda label: visit.look(**{field: values[label]}), field, field)
+    return st.tabs(list(values), default=current, key=field, on_change=report)
+
+
+def expander(label: str, field: str) -> Any:
+    visit = current_visit()
+    is_open = bool(getattr(visit.view, field))
+    report = _show(is_open, lambda opened: visit.look(**{field: int(opened)}), field, field)
+    return st.expander(label, is_open, key=field, on_change=report)
 
 
 def toolbar() -> Any:
     return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def fingerprint(*parts: object) -> str:
+    """For a widget's key. Unlike `hash`, it is the same after a restart."""
+    return f"{zlib.crc32(ascii(parts).encode()):x}"
+
+
+def _show(
+    current: Any, on_change: Callable[[Any], object], name: str, key: str
+) -> Callable[[], None]:
+    """Give the widget with that key its value, and return its callback."""
+    state = st.session_state
+    if key not in state or state[key] != current or page_state().was_replayed:
+        state[key] = current
+
+    def report() -> None:
+        if key in st.session_state:
+            on_change(st.session_state[key])
+
+    return callback(name, report)
 
 
 def control(
@@ -85,22 +113,16 @@ def control(
     label: str,
     current: Any,
     on_change: Callable[[Any], object],
-    key: str,
+    name: str,
     /,
     **options: Any,
 ) -> None:
     """A widget that shows `current`. The visit holds the truth, so page switches lose nothing."""
-    name = key
+    key = name
     if widget in (st.selectbox, st.multiselect):
         # Otherwise a late answer to the old options would be read against the new ones.
-        key = f"{name}@{hash(tuple(options['options']))}"
-    if key not in st.session_state or st.session_state[key] != current:
-        st.session_state[key] = current
-
-    def report() -> None:
-        if key in st.session_state:
-            on_change(st.session_state[key])
-
+        key = f"{name}@{fingerprint(*options['options'])}"
+    report = _show(current, on_change, name, key)
     # A browser that draws the widget late misses the value set above, and takes the default.
     if widget in (st.selectbox, st.radio):
         options["index"] = list(options["options"]).index(current)
@@ -108,26 +130,17 @@ def control(
         options["value"] = current
     else:
         options["default"] = current
-    widget(label, key=key, on_change=callback(name, report), **options)
+    widget(label, key=key, on_change=report, **options)
 
 
-def preference(
-    widget: Callable[..., Any], label: str, default: Any, key: str, /, **options: Any
-) -> Any:
-    """A choice that only affects one panel. It goes back to `default` when it no longer fits."""
-    remembered = preferences()
-    value = remembered.get(key, default)
-    if "options" in options:
-        allowed = list(options["options"])
-        fits = (
-            all(each in allowed for each in value)
-            if isinstance(default, list)
-            else value in allowed
-        )
-        value = value if fits else default
-    elif "max_value" in options:
-        value = min(value, options["max_value"])
-    control(widget, label, value, partial(remembered.__setitem__, key), key, **options)
+def view_control(widget: Callable[..., Any], label: str, field: str, /, **options: Any) -> Any:
+    """A widget for a field of the view. Returns its value, made to fit the options."""
+    visit = current_visit()
+    value = getattr(visit.view, field)
+    if "options" in options and value not in options["options"]:
+        value = options["options"][0]
+    value = min(value, options["max_value"]) if "max_value" in options else value
+    control(widget, label, value, lambda chosen: visit.look(**{field: chosen}), field, **options)
     return value
 
 
@@ -141,25 +154,17 @@ def submit(label: str, action: Callable[[], object], **options: Any) -> None:
     st.form_submit_button(label, on_click=callback(label, action), **options)
 
 
-def download(label: str, make: Callable[[], bytes], file_name: str, **options: Any) -> None:
-    """`make` runs only on a click."""
+def download(
+    label: str, make: Callable[[], bytes], file_name: str, key: str, **options: Any
+) -> None:
+    """`make` runs only on a click. browser.js finds the button again by its key."""
     st.download_button(
-        label, make, file_name, on_click="ignore", icon=":material/download:", **options
+        label, make, file_name, key=key, on_click="ignore", icon=":material/download:", **options
     )
 
 
-def download_table(label: str, make: Callable[[], pd.DataFrame], file_name: str) -> None:
-    download(label, lambda: to_csv(make()), file_name, mime="text/csv", type="tertiary")
-
-
-class _Unchecked(BaseFigure):
-    """Passes a dict to Streamlit without Plotly validating it again on every rerun."""
-
-    def __init__(self, figure: Figure) -> None:
-        self._figure = figure
-
-    def to_dict(self) -> Figure:
-        return self._figure
+def download_table(label: str, make: Callable[[], pd.DataFrame], file_name: str, key: str) -> None:
+    download(label, lambda: to_csv(make()), file_name, key, mime="text/csv", type="tertiary")
 
 
 def chart(
@@ -176,7 +181,7 @@ def chart(
                 on_click(int(np.ravel(point["customdata"])[0]))
 
     st.plotly_chart(
-        _Unchecked(figure),
+        UncheckedFigure(figure),
         height=figure["layout"]["height"],
         key=key,
         on_select=callback(key, on_select) if on_click else "ignore",
@@ -185,11 +190,13 @@ def chart(
     )
 
 
-def pager(count: int, per_page: int, key: str, noun: str) -> range:
+def pager(count: int, per_page: int, field: str, noun: str) -> range:
     """The items of the chosen page."""
     page = 1
     if count > per_page:
         n_pages = -(-count // per_page)
         label = f"Page of {per_page} {noun} (1 to {n_pages:,})"
-        page = preference(st.number_input, label, 1, key, min_value=1, max_value=n_pages, width=220)
+        page = view_control(
+            st.number_input, label, field, min_value=1, max_value=n_pages, width=220
+        )
     return range((page - 1) * per_page, min(page * per_page, count))

@@ -13,8 +13,7 @@ from gbdt_core.limits import Limits
 from gbdt_core.model import Model
 from gbdt_core.settings import Settings
 from gbdt_core.sharing.project import Project
-from gbdt_core.tables.columns import Column
-from gbdt_core.tables.dataset import Dataset, read_columns
+from gbdt_core.tables.dataset import Dataset
 from gbdt_core.training import Trainer
 
 Value = TypeVar("Value")
@@ -58,17 +57,11 @@ class Workbench:
         self.previous_losses: pd.DataFrame | None = None
         self.what_moved = ""
 
-    def columns(self, table: pd.DataFrame) -> list[Column]:
-        return self.memo("columns", Same(table), lambda: read_columns(table))
-
     def trainer(self, project: Project) -> Trainer:
         def prepare() -> Trainer:
-            data = Dataset(
-                project.table, self.columns(project.table), project.target, project.roles
-            )
-            return Trainer(data, self._limits)
+            return Trainer(Dataset(project.source, project.target, project.roles), self._limits)
 
-        key = (Same(project.table), project.target, tuple(project.roles.items()))
+        key = (Same(project.source), project.target, tuple(project.roles.items()))
         return self.memo("trainer", key, prepare)
 
     def model(self, project: Project, settings: Settings, on_round: Callable[[int], None]) -> Model:

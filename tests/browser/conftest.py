@@ -84,3 +84,26 @@ def shared_link(page, opens_on):
     driver.go_to(page, "Share")
     driver.choose(page, "Open on page", opens_on)
     return page.get_by_test_id("stCode").first.inner_text().strip()
+
+
+def paste(page, row, text):
+    """Paste from the first data column of that row of the page's first grid."""
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    box = page.get_by_test_id("stDataFrame").first.bounding_box()
+    page.mouse.click(box["x"] + 110, box["y"] + 36 + ROW_PIXELS * (row - 0.5))
+    page.wait_for_timeout(100)
+    page.keyboard.press("Control+v")
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).click()
+    return download.value.path().read_text("utf-8-sig")
+
+
+def answer(page, *values):
+    for field, value in zip(main(page).get_by_role("textbox").all(), values, strict=True):
+        field.fill(value)
+    page.get_by_role("button", name="Check").click()
+    driver.settle(page)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from scripts import driver
 from scripts.driver import go_to, settle
-from tests.browser.conftest import click_point, grid_with, main, type_cell
+from tests.browser.conftest import answer, click_point, grid_with, main, type_cell
 
 
 def test_three_edits_in_a_row_stick_through_a_page_switch_and_a_reload(server, visitor):
@@ -107,22 +107,16 @@ def test_the_animation_plays_without_the_server(server, visitor):
 def test_the_height_exercise_with_one_slip(server, visitor):
     page = visitor(f"{server.url}/practice")
 
-    def answer(*values):
-        for field, value in zip(main(page).get_by_role("textbox").all(), values, strict=True):
-            field.fill(value)
-        page.get_by_role("button", name="Check").click()
-        settle(page)
-
-    answer("1,475")
-    answer("-0.375", "-0.175", "0.225", "0.325")
-    answer("0.14")
+    answer(page, "1,475")
+    answer(page, "-0.375", "-0.175", "0.225", "0.325")
+    answer(page, "0.14")
     driver.choose(page, "Best split", "weight < 60")
-    answer()
-    answer("-0.275", "0.275")
-    answer("1.2", "1.2", "1.75", "1.75")
+    answer(page)
+    answer(page, "-0.275", "0.275")
+    answer(page, "1.2", "1.2", "1.75", "1.75")
     expect(main(page)).to_contain_text("the learning rate was forgotten")
-    answer("1.4475", "1.4475", "1.5025", "1.5025")
-    answer("1.5025")
+    answer(page, "1.4475", "1.4475", "1.5025", "1.5025")
+    answer(page, "1.5025")
     expect(main(page)).to_contain_text("You have worked a whole round")
 
 

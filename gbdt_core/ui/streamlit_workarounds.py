@@ -1,0 +1,99 @@
+"""Everything that reaches past Streamlit's public interface, each with its reason."""
+
+import json
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+import streamlit as st
+from plotly.basedatatypes import BaseFigure
+from starlette.formparsers import MultiPartParser
+from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from gbdt_core.sharing.view import PAGES
+
+_WIDGET_ID = re.compile(r"\$\$ID-\w+-(.*)")
+
+
+def _context() -> Any:
+    return get_script_run_ctx()
+
+
+def keep_uploads_in_memory(most_bytes: int) -> None:
+    """By default, an upload of over 1 MB passes through a temporary file."""
+    MultiPartParser.spool_max_size = 2 * most_bytes
+
+
+def take_upload(file_id: str) -> tuple[str, bytes] | None:
+    """A file's name and content. Left to itself, Streamlit keeps every file of a session."""
+    manager, session = _context().uploaded_file_mgr, _context().session_id
+    files = manager.get_files(session, [file_id])
+    manager.remove_file(session, file_id)
+    return (files[0].name, files[0].data) if files else None
+
+
+def base_address() -> str:
+    """The app's address without the page. `st.context.url` cuts "trees" off "boosted-trees" too."""
+    parts = urlsplit(getattr(_context().context_info, "url", ""))
+    path, base = parts.path.rstrip("/"), "/" + st.get_option("server.baseUrlPath").strip("/")
+    folder, _, last = path.rpartition("/")
+    path = base if f"{path}/".startswith(f"{base}/") else folder if last in PAGES else path
+    # Community Cloud adds /~/+ inside its frame.
+    return parts._replace(path=path.removesuffix("/~/+"), query="", fragment="").geturl()
+
+
+class UncheckedFigure(BaseFigure):
+    """Passes a dict to Streamlit without Plotly validating it again on every rerun."""
+
+    def __init__(self, figure: dict[str, Any]) -> None:
+        self._figure = figure
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._figure
+
+
+class MissedInput:
+    """What a browser sent before this session had drawn the widgets that it came from.
+
+    After a restart, the visitor's first action starts a new session. Streamlit has no callback for
+    it yet, and drops it. So it is kept until the page is drawn, and then sent through again.
+    """
+
+    def __init__(self) -> None:
+        self._states: dict[str, WidgetState] = {}
+        self._is_over = False
+
+    def __bool__(self) -> bool:
+        return bool(self._states)
+
+    def collect(self) -> None:
+        if not self._is_over:
+            states = _context().session_state.get_widget_states()
+            self._states |= {state.id: state for state in states if _WIDGET_ID.match(state.id)}
+
+    def _claim(self, key_start: str) -> tuple[str, WidgetState] | None:
+        """For a widget whose key this session cannot know."""
+        for widget_id in self._states:
+            if (key := _WIDGET_ID.sub(r"\1", widget_id)).startswith(key_start):
+                return key, self._states.pop(widget_id)
+        return None
+
+    def claim_file(self, key_start: str) -> str | None:
+        """The id of the file in an uploader."""
+        claimed = self._claim(key_start)
+        files = claimed[1].file_uploader_state_value.uploaded_file_info if claimed else ()
+        return files[0].file_id if files else None
+
+    def claim_edits(self, key_start: str) -> tuple[str, dict[str, Any]] | None:
+        """A data editor's key, and its edits."""
+        claimed = self._claim(key_start)
+        is_edited = claimed and claimed[1].string_value
+        return (claimed[0], json.loads(claimed[1].string_value)) if claimed and is_edited else None
+
+    def replay(self) -> bool:
+        """Run the callbacks of the widgets that differ from how they were drawn, if any is left."""
+        states, self._states, self._is_over = list(self._states.values()), {}, True
+        if states:
+            _context().session_state.on_script_will_rerun(WidgetStates(widgets=states))
+        return bool(states)
