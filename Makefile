@@ -20,6 +20,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.real_tables $(TABLES)
 	$(BIN)/python -m benchmarks.pages
 	$(BIN)/python -m benchmarks.load
+	$(BIN)/python -m benchmarks.memory
 
 pictures: .venv/.dev
 	$(BIN)/python -m scripts.make_pictures

@@ -45,9 +45,9 @@ class Relay:
 @contextmanager
 def relayed(server_url: str, lag_seconds: float = 0) -> Iterator[Relay]:
     relay = Relay(server_url, lag_seconds)
-    server = relay.loop.run_until_complete(relay.listen())
     thread = threading.Thread(target=relay.loop.run_forever)
     thread.start()
+    server = asyncio.run_coroutine_threadsafe(relay.listen(), relay.loop).result()
     try:
         yield relay
     finally:

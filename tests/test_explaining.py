@@ -279,3 +279,23 @@ def test_animations_of_a_big_model_are_thinned_to_under_two_megabytes():
         text = plotly.io.to_json(figure, validate=False)
         assert len(text) < 2 * 10**6
         assert not any("layout" in frame for frame in json.loads(text)["frames"])
+
+
+def test_dependence_on_many_categories_finds_the_extremes_and_the_blank():
+    sizes = np.r_[np.full(25, 40), 12, 12, np.full(30, 2)]
+    towns = pd.Series(np.repeat([f"t{each}" for each in range(len(sizes))], sizes))
+    table = pd.DataFrame({"town": towns.mask(towns == "t3")})
+    table["y"] = towns.map({"t25": 50, "t26": -30, "t3": 9}).fillna(0)
+    model = train(table, n_trees=30, max_depth=3, learning_rate=0.5)
+    found, everyone = features.partial_dependence(model, 0, 0, None), model.predict(table)
+    assert found.is_whole and found.span == pytest.approx((everyone.min(), everyone.max()))
+    drawn = traces(feature_figures.dependence_curves(model, found, 0, None))
+    assert drawn["if blank"]["y"][0] == pytest.approx(model.predict({"town": None})[0])
+
+
+def test_only_leaves_show_a_value():
+    model = train(gbdt.example_table("rents"), loss="absolute_error")
+    figure = trees.tree_graph(model, model.tree(1), trees.window(model.tree(1), 1, 3))
+    assert figure["layout"]["annotations"][0]["text"] == "<b>sqfeet < 850</b><br>5 rows".replace(
+        " <", " &lt;"
+    )

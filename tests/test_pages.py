@@ -2,6 +2,7 @@
 
 import gc
 import json
+import weakref
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import gbdt_core as gbdt
 from gbdt_core.engine.boosting import Booster
 from gbdt_core.sharing.view import PAGES
 from gbdt_core.tables.examples import EXAMPLES
-from gbdt_core.ui import browser
+from gbdt_core.ui import browser, memory
 from scripts.driver import ROOT
 from tests.app import go_to, labelled, press, start, table_with, text, upload, visit
 from tests.test_reading import workbook
@@ -300,3 +301,74 @@ def test_a_table_can_be_pasted_whole():
     app = go_to(start(), "data")
     app.text_area(key="pasted").set_value("x\ty\n1,5\t5\n2\t7\n")
     assert visit(press(app, "Use this table")).project.table["x"].tolist() == [1.5, 2]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_says_that_early_stopping_predicts_from_the_best_round(page):
+    app = go_to(start(example="wave", patience="5", tree="27"), page)
+    assert "after round 28 of 60" in text(app)
+    assert "Predictions use the best round, 23. Tree 27 comes after it" in text(app)
+
+
+def test_receipts_features_and_stages_end_at_the_best_round():
+    stopped, short = start(example="cars", patience="30"), start(example="cars", trees="33")
+    assert table_with(stopped, "f_33").equals(table_with(short, "f_33"))
+    for page in ("predict", "features"):
+        ours, theirs = (
+            text(go_to(app, page)).partition(" Stopped early") for app in (stopped, short)
+        )
+        assert (ours[0] + ours[2].partition("round, 33.")[2]).split() == theirs[0].split()
+
+
+def test_advice_can_be_followed_with_one_click():
+    app = press(go_to(start(example="wave"), "convergence"), "Use 23 trees")
+    assert app.select_slider[0].value == 23 and "Overfitting" not in text(app)
+
+
+def test_undo_brings_back_the_settings_with_the_table():
+    app = go_to(start(example="rents", depth="4", tree="2"), "data")
+    before = dict(app.query_params)
+    app.pills(key="example").set_value("wave").run()
+    assert dict(press(app, "Undo").query_params) == before
+
+
+def test_correcting_the_reading_keeps_the_target_and_roles():
+    app = upload(
+        go_to(start(reading="1"), "data"), b"day,a,b,c\n01/02/2024,1,5,3\n03/04/2024,2,4,9\n"
+    )
+    labelled(app.selectbox, "Target").select("a").run().multiselect[0].unselect("b").run()
+    assert "read as 2 January" in text(app)
+    project = visit(labelled(app.selectbox, "Date order").select(True).run()).project
+    assert (project.target, project.roles) == ("a", {"b": "left out"})
+    assert project.table["day"][0].month == 2 and "two ways" not in text(app)
+
+
+def test_rows_that_lack_a_new_feature_are_not_predicted():
+    app = upload(go_to(start(), "predict"), b"age,weight\n25,65\n")
+    visit(app).set_target("weight")
+    assert "lack the column “height”" in text(app.run()) and not app.metric
+
+
+def test_predict_names_its_row_and_its_class():
+    app = go_to(start(example="penguins", row="200"), "predict")
+    assert app.metric[0].value == "Gentoo" and "Predicted species of table row 200" in text(app)
+    assert "The receipt of table row 200: its score of Gentoo" in text(app)
+    app = go_to(start(row="1"), "predict")
+    assert "of new row 1" in text(app) and "Following" not in text(app)
+
+
+def test_the_walkthrough_explains_a_leaf_by_the_split_that_made_it():
+    said = text(go_to(start(tree="1", node="3"), "walkthrough"))
+    assert "The two sides of age < 21 (chosen)" in said and "its parent, node 1" in said
+
+
+def test_a_disconnected_visitor_holds_no_model_and_loses_no_action():
+    app = go_to(start(example="wave", tree="2", row="3"), PAGES[0])
+    for page in PAGES:
+        data = go_to(app, page).session_state["visit"].bench.trainer(visit(app).project).data
+        held = weakref.ref(data)
+        del data
+        memory.release(visit(app))
+        gc.collect()
+        assert held() is None, page
+    assert visit(app.select_slider[0].set_value(7).run()).settings.n_trees == 7

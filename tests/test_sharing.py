@@ -4,6 +4,7 @@ import base64
 import csv
 import io
 import json
+import tracemalloc
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -16,12 +17,14 @@ from pandas.testing import assert_frame_equal
 
 import gbdt_core as gbdt
 from gbdt_core.limits import HOSTED
-from gbdt_core.settings import Settings
+from gbdt_core.settings import SPECS, Settings
 from gbdt_core.sharing import downloads, links, report
 from gbdt_core.sharing.project import Project
-from gbdt_core.sharing.project_format import to_json
-from gbdt_core.sharing.view import View
+from gbdt_core.sharing.project_format import from_json, to_json
+from gbdt_core.sharing.view import VIEW_SPECS, View
 from gbdt_core.tables.examples import EXAMPLES
+from gbdt_core.tables.grid import ReadOptions
+from gbdt_core.tables.reader import read_as_given, read_bytes
 from gbdt_core.tables.table import Table
 from tests import reference
 from tests.conftest import NEW_PERSON, train
@@ -161,3 +164,70 @@ def test_users_text_stays_text_in_the_report():
     table = pd.DataFrame({mark: [f"{mark}a", "b", "b"], f"y{mark}": [f"{mark}c", "d", "e"]})
     page = report.worked_solution(train(table), mark, table).decode()
     assert "<img" not in page and "&lt;img" in page
+
+
+def test_the_worked_solution_says_what_it_leaves_out():
+    cars = gbdt.example_table("cars")
+    page = report.worked_solution(
+        train(cars, n_trees=1, max_depth=4), "cars", cars.head(10)
+    ).decode()
+    assert "The first 8 of this tree's 16 leaves" in page and "The first 3 of 10 rows" in page
+
+
+def test_a_worked_solution_keeps_no_array_of_its_rounds():
+    table = pd.DataFrame(np.random.default_rng(0).random((40_000, 3)), columns=list("aby"))
+    peaks = []
+    for n_trees in (3, 30):
+        model = train(table, n_trees=n_trees, max_depth=2)
+        tracemalloc.start()
+        report.worked_solution(model, "mine", table.head(1))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.5 * peaks[0]
+
+
+@pytest.mark.parametrize("name", ["version_1_classes", "version_2"])
+def test_stored_projects_give_the_stages_that_they_gave(name):
+    project = gbdt.open_project(SAMPLES / f"{name}.gbdt.json")
+    expected = json.loads((SAMPLES / "stages.json").read_text())[name]
+    assert_allclose(project.train().stages(project.new_rows).iloc[:, -1], expected, rtol=1e-12)
+
+
+def table_of(kind, n_bytes):
+    """As much as fits in a file of that size."""
+    random = np.random.default_rng(0)
+    if kind == "doubles":
+        cells = pd.DataFrame(random.random((n_bytes // 84, 10)), columns=list("abcdefghiy"))
+        return cells.to_parquet(use_dictionary=False)
+    line = {
+        "blanks": lambda: "," * 99 + "1",
+        "digits": lambda: ",".join(map(str, random.integers(0, 10, 100))),
+        "text": lambda: f"{base64.b64encode(random.bytes(150)).decode()}{',' * 99}1",
+    }[kind]
+    lines = [",".join(f"c{place}" for place in range(99)) + ",y"]
+    lines += [line() for _ in range((n_bytes - 500) // (len(line()) + 1))]
+    return "\n".join(lines).encode()
+
+
+@pytest.mark.parametrize("kind", ["doubles", "blanks", "digits", "text"])
+def test_a_table_and_a_batch_at_the_limit_open_again(kind):
+    limits = replace(HOSTED, megabytes=1)
+    content = table_of(kind, limits.n_bytes)
+    table = Table.of(read_bytes(content, ReadOptions(), limits).frame)
+    project = Project("mine", table, "y", Settings(), {}, read_as_given(content, limits).frame)
+    opened, _ = from_json(to_json(project, View()), limits)
+    assert_frame_equal(opened.table, project.table, check_exact=True)
+    assert_frame_equal(opened.new_rows, project.new_rows, check_exact=True)
+
+
+def test_every_field_of_the_view_travels_in_a_link_and_in_an_address():
+    others = {
+        name: spec.choices[-1] if spec.choices else (1,) if spec.most_items else int(spec.high)
+        for name, spec in VIEW_SPECS.items()
+    }
+    assert View(**others).changes == others
+    link = links.make_link("", Project.of_example(EXAMPLES["height"]), View(**others))
+    assert links.open_link(link.partition(links.FRAGMENT_START)[2], HOSTED)[1] == View(**others)
+    specs = {spec.link_key: (name, spec) for name, spec in VIEW_SPECS.items()}
+    assert {name: spec.parse(spec.spell(others[name])) for name, spec in specs.values()} == others
+    assert not set(specs) & {"example", "table", *(spec.link_key for spec in SPECS.values())}

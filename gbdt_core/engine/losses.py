@@ -210,23 +210,28 @@ class ManyClassLogLoss(LogLoss):
         self.damping = (n_classes - 1) / n_classes
 
     def _log_shares(self, targets: np.ndarray) -> np.ndarray:
-        return np.log(self.observed(targets).mean(axis=1))
+        return np.log(np.bincount(targets.astype(np.intp), minlength=self.n_outputs) / len(targets))
 
     def start(self, targets: np.ndarray) -> np.ndarray:
         return self._log_shares(targets) - self._log_shares(targets).mean()
 
     def slopes(self, targets: np.ndarray, scores: np.ndarray) -> Slopes:
+        # In place where possible: with many classes, each of these arrays is large.
         shifted = scores - scores.max(axis=0)
-        weights = np.exp(shifted)
-        total = weights.sum(axis=0)
-        probabilities = weights / total
-        own = shifted[targets.astype(np.intp), np.arange(len(targets))]
-        residuals = self.observed(targets) - probabilities
-        return Slopes(np.log(total) - own, residuals, probabilities * (1 - probabilities))
+        own_class = targets.astype(np.intp), np.arange(len(targets))
+        own_score = shifted[own_class]
+        probabilities = np.exp(shifted, out=shifted)
+        weight = probabilities.sum(axis=0)
+        probabilities /= weight
+        curvatures = 1 - probabilities
+        curvatures *= probabilities
+        residuals = np.subtract(0, probabilities, out=probabilities)
+        residuals[own_class] += 1
+        return Slopes(np.log(weight) - own_score, residuals, curvatures)
 
     def fitted(self, scores: np.ndarray) -> np.ndarray:
         weights = np.exp(scores - scores.max(axis=0))
-        return weights / weights.sum(axis=0)
+        return np.divide(weights, weights.sum(axis=0), out=weights)
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         return self.fitted(scores)

@@ -5,6 +5,7 @@ const STORED_ORDER = "gbdt-order";
 const MOST_STORED = 8;
 // Streamlit's grids report an edit after 150 ms, and their selection after 200.
 const GRID_DELAY = 300;
+const CONNECTION = "data-test-connection-state";
 const DOWNLOAD = '[data-testid="stDownloadButton"] button';
 
 // A host may show the app in a frame, and the fragment is then on an outer window.
@@ -41,7 +42,10 @@ function keep(id, text) {
   const others = JSON.parse(useStorage((store) => store.getItem(STORED_ORDER)) ?? "[]").filter(
     (each) => each !== id,
   );
-  const dropOldest = () => useStorage((store) => store.removeItem(STORED + others[0])) || others.shift();
+  const dropOldest = () => {
+    useStorage((store) => store.removeItem(STORED + others[0]));
+    return others.shift();
+  };
   const write = (store) => {
     store.removeItem(STORED + id);
     if (text) store.setItem(STORED + id, text);
@@ -100,6 +104,11 @@ function listen(memory) {
   window.addEventListener("paste", (event) => reportWidePaste(memory, event), true);
   window.addEventListener("click", (event) => holdDownload(memory, event), true);
   for (const view of sameOriginWindows()) view.addEventListener("hashchange", () => answer(memory));
+  // Until some rerun, the page would not learn of a restart, and would upload to its old session.
+  const app = document.querySelector(`[${CONNECTION}]`);
+  new MutationObserver(() => {
+    if (app.getAttribute(CONNECTION) === "CONNECTED") memory.report("reconnected", true);
+  }).observe(app, { attributeFilter: [CONNECTION] });
   // Streamlit adds to the history whenever the address changes. Only another page should.
   const push = history.pushState.bind(history);
   history.pushState = (state, title, url) =>

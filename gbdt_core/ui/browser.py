@@ -71,7 +71,8 @@ def connect(visit: Visit) -> None:
 
 def _on_report(visit: Visit, event: str) -> None:
     if value := st.session_state[_KEY].get(event):
-        _HANDLERS[event](visit, value)
+        with visit.acting:
+            _HANDLERS[event](visit, value)
 
 
 def _on_width(visit: Visit, width: int) -> None:
@@ -88,6 +89,8 @@ def _on_wide_paste(visit: Visit, paste: dict[str, int]) -> None:
 
 
 def _on_found(visit: Visit, found: dict[str, str | None]) -> None:
+    if not visit.awaited and found.get("link") is None:  # It was answered twice.
+        return
     if (earlier := found.get("address")) is not None:
         address.read(visit, dict(parse_qsl(earlier.removeprefix("?"))))
     if receive(visit, found.get("link"), found.get("kept")):
@@ -98,6 +101,7 @@ _HANDLERS: dict[str, Callable[[Visit, Any], None]] = {
     "found": _on_found,
     "width": _on_width,
     "wide_paste": _on_wide_paste,
+    "reconnected": lambda *_: None,  # The rerun is all that it asks for.
     "ticket": lambda _, ticket: setattr(tab(), "ticket", ticket),
     "no_storage": lambda *_: setattr(tab(), "has_storage", False),
 }

@@ -4,7 +4,6 @@
 changes. So it is shown one fixed table, and only what is new in each report is passed on.
 """
 
-import secrets
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ import pandas as pd
 import streamlit as st
 
 from gbdt_core.tables.edits import RowEdit
-from gbdt_core.tables.text import table_text
+from gbdt_core.tables.text import cell_text, table_text
 from gbdt_core.ui import grids
 from gbdt_core.ui.session import callback, current_visit, page_state
 
@@ -44,19 +43,19 @@ def edit_table(
 ) -> None:
     """Cells are edited as text and then read as the table's are, so nothing typed is lost."""
     page = page_state()
-    if missed := page.missed.claim_edits(f"editor-{name}-"):
-        earlier = _Editing(missed[0], table, pd.DataFrame())
-        current_visit().attempt(partial(_pass_on, earlier, missed[1], on_edit))
-        st.rerun()
     editing: _Editing | None = page.editors.get(name)
     is_current = editing and editing.table is table and editing.extent[0] == rows.start
     if not editing or not is_current or editing.drawn_in_run < page.last_finished_run:
         shown = table_text(table.iloc[rows.start : rows.stop])
         shown = shown.rename(columns={_RESERVED: _STAND_IN})
         shown.index = pd.RangeIndex(rows.start + 1, rows.stop + 1)
-        key = f"editor-{name}-{secrets.token_hex(4)}-{rows.start}-{rows.stop}-{len(table)}"
+        # The same table gives the same key after a restart, unless old edits must be shaken off.
+        version = int(editing.key.split("-")[2]) + 1 if editing else 0
+        key = f"editor-{name}-{version}-{rows.start}-{rows.stop}-{len(table)}"
         editing = page.editors[name] = _Editing(key, table, shown)
     editing.drawn_in_run = page.n_runs
+    if old_key := page.missed.key(f"editor-{name}-"):
+        page.missed.hand_over_edits(old_key, partial(_take_over, editing, old_key, on_edit))
     st.data_editor(
         editing.shown,
         key=editing.key,
@@ -70,6 +69,15 @@ def edit_table(
         column_config={"_index": {"alignment": "left"}},
         on_change=callback(name, lambda: _pass_on(editing, st.session_state[editing.key], on_edit)),
     )
+
+
+def _take_over(editing: _Editing, old_key: str, on_edit: OnEdit, edits: dict[str, Any]) -> None:
+    """Edits in an editor that another session drew. The table has all but the latest already."""
+    first_row = editing.shown.index.start - 1
+    cells = editing.shown.astype(object).where(editing.shown.notna(), None).to_dict("records")
+    earlier = _Editing(old_key, editing.table, editing.shown, dict(enumerate(cells, first_row)))
+    if not editing.typed:  # Otherwise both editors were one, and the replay has done it.
+        current_visit().attempt(partial(_pass_on, earlier, edits, on_edit))
 
 
 def _real_names(cells: Cells) -> Cells:
@@ -105,5 +113,5 @@ def _news(editing: _Editing, row: int, cells: Cells) -> Cells:
     """A cell that has left the report is as it was first shown."""
     before, shown = editing.typed.get(row, {}), editing.shown
     first = shown.loc[row + 1] if row + 1 in shown.index else {}
-    now = {name: first.get(name) for name in before} | cells
+    now = {name: cell_text(first.get(name)) for name in before} | cells
     return _real_names({name: now[name] for name in now if (name, now[name]) not in before.items()})

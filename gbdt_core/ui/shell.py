@@ -12,10 +12,10 @@ from gbdt_core.paths import APP_FOLDER
 from gbdt_core.sharing.links import TABLE_KEY
 from gbdt_core.sharing.view import PAGES
 from gbdt_core.tables.examples import DEFAULT_EXAMPLE
-from gbdt_core.ui import address, browser, leaving, sidebar, sources, widgets
+from gbdt_core.ui import address, browser, memory, sidebar, sources, widgets
 from gbdt_core.ui.session import PageState, current_visit, page_state
 from gbdt_core.ui.state import Visit
-from gbdt_core.ui.streamlit_workarounds import keep_uploads_in_memory
+from gbdt_core.ui.streamlit_workarounds import keep_uploads_in_memory, wait_for_a_rerun
 
 _FOLDER = Path(__file__).parent
 _STYLE = f"<style>{(_FOLDER / 'style.css').read_text(encoding='utf-8')}</style>"
@@ -41,18 +41,39 @@ def enter() -> Visit:
     Until `st.navigation` has been called once, a new server runs a file in pages/ on its own.
     """
     if not _is_inside_shell.get():
+        _collect_input()
         navigation()
         st.rerun()
     return current_visit()
 
 
+def _collect_input() -> PageState:
+    state: PageState = st.session_state.setdefault("page", PageState())
+    state.missed.collect()
+    return state
+
+
+def _begin(name: str, given: dict[str, str]) -> None:
+    """The visit is stored last and whole, since a newer rerun can stop this one at any point."""
+    visit = Visit(HOSTED.overridden())
+    keep_uploads_in_memory(visit.limits.for_projects.n_bytes)
+    st.set_option("client.showErrorDetails", "none")  # A host may overrule the config file.
+    visit.look(page=name)
+    if page_state().missed:
+        visit.awaited = browser.RESUMED
+    else:
+        address.read(visit, given)
+    st.session_state.setdefault("visit", visit)
+
+
 def _arrive(name: str) -> Visit:
     """The visit, on the page and the table that the browser has asked for."""
-    is_new = "visit" not in st.session_state
-    if is_new:
-        st.session_state.update(visit=Visit(HOSTED.overridden()), page=PageState())
-    visit, state, given = current_visit(), page_state(), st.query_params.to_dict()
-    state.missed.collect()
+    state, given = _collect_input(), st.query_params.to_dict()
+    if "visit" not in st.session_state:
+        _begin(name, given)
+    visit = current_visit()
+    with visit.acting:  # Wait for an earlier action, so that the page shows what it did.
+        pass
     if (linked := browser.tab().linked_page) not in ("", name):
         st.switch_page(page_file(linked))
     browser.tab().linked_page = ""
@@ -60,13 +81,7 @@ def _arrive(name: str) -> Visit:
         visit.look(page=name)
         visit.problem = ""
         state.clear()
-    if is_new:
-        keep_uploads_in_memory(visit.limits.for_projects.n_bytes)
-    if is_new and state.missed:
-        visit.awaited = browser.RESUMED
-    elif is_new or (
-        given.get(TABLE_KEY, visit.table_id) not in visit.seen_ids and not visit.awaited
-    ):
+    if not visit.awaited and given.get(TABLE_KEY, visit.table_id) not in visit.seen_ids:
         address.read(visit, given)  # Back and Forward can lead to another session's table.
     return visit
 
@@ -77,7 +92,7 @@ def run(page: Any) -> None:
     st.set_page_config(f"{page.title} · GBDT Explorer", _LOGO, "wide")
     st.logo(_LOGO, size="large")
     st.html(_STYLE)
-    leaving.watch(visit)
+    memory.release_on_leaving(visit)
     state = page_state()
     state.n_runs = this_run = state.n_runs + 1
     st.title("GBDT Explorer" if name == PAGES[0] else page.title, anchor=False)
@@ -105,6 +120,8 @@ def run(page: Any) -> None:
         st.rerun()
     with hidden:
         browser.connect(visit)
+    if visit.awaited == browser.RESUMED:
+        wait_for_a_rerun(problem, 10)
     state.last_finished_run = this_run
 
 

@@ -14,7 +14,7 @@ from gbdt_core.tables.delimited import SEPARATORS
 from gbdt_core.tables.examples import EXAMPLES
 from gbdt_core.tables.grid import HEAD_ROWS, ReadOptions
 from gbdt_core.tables.packed import sheet_names
-from gbdt_core.ui import address, browser, widgets
+from gbdt_core.ui import address, browser, memory, widgets
 from gbdt_core.ui.choices import Upload
 from gbdt_core.ui.session import callback, current_visit, page_state
 from gbdt_core.ui.state import Visit
@@ -38,22 +38,16 @@ _ENCODINGS = {
 def file_picker(label: str, name: str, on_file: Callable[[Upload], object]) -> None:
     """It empties itself after each file, so that the same file can be chosen again."""
     visit, state = current_visit(), st.session_state
-    key = state.setdefault(f"{name}_key", f"file-{name}-{secrets.token_hex(4)}")
+    start = f"file-{name}-"
+    key = state.setdefault(start, page_state().missed.key(start) or start + secrets.token_hex(4))
 
-    def take(file_id: str | None) -> None:
-        if file_id and (file := take_upload(file_id)):
-            del state[f"{name}_key"]
+    def take() -> None:
+        if state.get(key) and (file := take_upload(state[key].file_id)):
+            state[start] = start + secrets.token_hex(4)
             _name_the_file(on_file, Upload(*file, ReadOptions()))
 
-    if missed := page_state().missed.claim_file(f"file-{name}-"):
-        visit.attempt(partial(take, missed))
-        st.rerun()
-    st.file_uploader(
-        label,
-        key=key,
-        on_change=callback(name, lambda: take(getattr(state.get(key), "file_id", None))),
-        max_upload_size=visit.limits.for_projects.megabytes,
-    )
+    size = visit.limits.for_projects.megabytes
+    st.file_uploader(label, key=key, on_change=callback(name, take), max_upload_size=size)
 
 
 def _name_the_file(on_file: Callable[[Upload], object], upload: Upload) -> None:
@@ -61,6 +55,8 @@ def _name_the_file(on_file: Callable[[Upload], object], upload: Upload) -> None:
         on_file(upload)
     except InputError as error:
         raise InputError(f"{quoted(upload.name)} was not opened. {error}") from None
+    finally:
+        memory.return_what_is_free()
 
 
 def uploader(visit: Visit) -> None:

@@ -1,6 +1,7 @@
 """One visitor's session: their choices, the actions that change them, and Undo."""
 
 import secrets
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -40,6 +41,8 @@ class Visit:
         self.table_id = secrets.token_hex(4)  # Its name in the address and in the tab's storage.
         self.seen_ids = {self.table_id}
         self.width = 1440
+        # Streamlit starts a rerun while the one before may still be in a slow action.
+        self.acting = threading.RLock()
 
     @property
     def project(self) -> Project:
@@ -55,11 +58,12 @@ class Visit:
 
     def attempt(self, action: Callable[[], object]) -> None:
         """Run a widget's action. A refusal is shown, and changes nothing."""
-        self.problem = ""
-        try:
-            action()
-        except InputError as error:
-            self.problem = str(error)
+        with self.acting:
+            self.problem = ""
+            try:
+                action()
+            except InputError as error:
+                self.problem = str(error)
 
     def choose(self, **settings: Any) -> None:
         replace(self.settings, **settings)

@@ -2,6 +2,9 @@
 
 import json
 import re
+import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -62,6 +65,7 @@ class MissedInput:
 
     def __init__(self) -> None:
         self._states: dict[str, WidgetState] = {}
+        self._editors: dict[str, Callable[[], None]] = {}
         self._is_over = False
 
     def __bool__(self) -> bool:
@@ -72,28 +76,30 @@ class MissedInput:
             states = _context().session_state.get_widget_states()
             self._states |= {state.id: state for state in states if _WIDGET_ID.match(state.id)}
 
-    def _claim(self, key_start: str) -> tuple[str, WidgetState] | None:
-        """For a widget whose key this session cannot know."""
-        for widget_id in self._states:
-            if (key := _WIDGET_ID.sub(r"\1", widget_id)).startswith(key_start):
-                return key, self._states.pop(widget_id)
-        return None
+    def key(self, start: str) -> str | None:
+        """Of a widget whose key this session cannot know."""
+        keys = (_WIDGET_ID.sub(r"\1", widget_id) for widget_id in self._states)
+        return next((key for key in keys if key.startswith(start)), None)
 
-    def claim_file(self, key_start: str) -> str | None:
-        """The id of the file in an uploader."""
-        claimed = self._claim(key_start)
-        files = claimed[1].file_uploader_state_value.uploaded_file_info if claimed else ()
-        return files[0].file_id if files else None
-
-    def claim_edits(self, key_start: str) -> tuple[str, dict[str, Any]] | None:
-        """A data editor's key, and its edits."""
-        claimed = self._claim(key_start)
-        is_edited = claimed and claimed[1].string_value
-        return (claimed[0], json.loads(claimed[1].string_value)) if claimed and is_edited else None
+    def hand_over_edits(self, key: str, on_edits: Callable[[dict[str, Any]], None]) -> None:
+        """A data editor is drawn anew on the edited table, so its callback would miss them."""
+        state = next(state for each, state in self._states.items() if each.endswith(key))
+        if state.string_value:
+            self._editors[key] = partial(on_edits, json.loads(state.string_value))
 
     def replay(self) -> bool:
         """Run the callbacks of the widgets that differ from how they were drawn, if any is left."""
         states, self._states, self._is_over = list(self._states.values()), {}, True
         if states:
             _context().session_state.on_script_will_rerun(WidgetStates(widgets=states))
+        while self._editors:
+            self._editors.popitem()[1]()
         return bool(states)
+
+
+def wait_for_a_rerun(slot: Any, most_seconds: float) -> None:
+    """While a script runs, the page before it stays on screen, with whatever is half typed."""
+    deadline = time.monotonic() + most_seconds
+    while time.monotonic() < deadline:
+        slot.empty()  # A script can only be stopped when it draws.
+        time.sleep(0.05)

@@ -98,7 +98,7 @@ def paste(page, row, text):
 
 def downloaded(page, label):
     with page.expect_download() as download:
-        page.get_by_role("button", name=label).click()
+        page.get_by_role("button", name=label).first.click()
     return download.value.path().read_text("utf-8-sig")
 
 

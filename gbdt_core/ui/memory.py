@@ -1,4 +1,4 @@
-"""Give memory back when a visitor leaves.
+"""Give memory back to the system: after an upload, and when a visitor leaves.
 
 Streamlit keeps a disconnected session until some later visitor displaces it. Its models need not
 wait for that, since they can be rebuilt if the visitor does come back.
@@ -8,6 +8,7 @@ import ctypes
 import gc
 import sys
 import threading
+from typing import Any
 
 import pyarrow as pa
 import streamlit as st
@@ -16,18 +17,28 @@ from gbdt_core.ui.state import Visit
 from gbdt_core.ui.workbench import Workbench
 
 _TIDY_DELAY_SECONDS = 3  # A class leaves together, and one pass serves them all.
+_MOST_ARENAS = -8  # glibc's name for that option.
 _tidying = threading.Lock()
+_libc: Any = ctypes.CDLL(None) if sys.platform == "linux" else None
+
+# Every rerun has a new thread. With an arena each, none could reuse what the others have freed.
+if hasattr(_libc, "mallopt"):
+    _libc.mallopt(_MOST_ARENAS, 1)
+
+
+def return_what_is_free() -> None:
+    pa.default_memory_pool().release_unused()
+    if hasattr(_libc, "malloc_trim"):
+        _libc.malloc_trim(0)
 
 
 def _tidy() -> None:
     _tidying.release()
     gc.collect()
-    pa.default_memory_pool().release_unused()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    return_what_is_free()
 
 
-def _release(visit: Visit) -> None:
+def release(visit: Visit) -> None:
     visit.bench = Workbench(visit.limits)
     if _tidying.acquire(blocking=False):
         timer = threading.Timer(_TIDY_DELAY_SECONDS, _tidy)
@@ -35,7 +46,7 @@ def _release(visit: Visit) -> None:
         timer.start()
 
 
-@st.cache_resource(scope="session", on_release=_release, show_spinner=False)
-def watch(_visit: Visit) -> Visit:
+@st.cache_resource(scope="session", on_release=release, show_spinner=False)
+def release_on_leaving(_visit: Visit) -> Visit:
     """A session's cache is the one thing that Streamlit releases on a disconnect."""
     return _visit
