@@ -50,19 +50,19 @@ class ColumnFormat:
 
     decimals: int
     has_exponent: bool = False
+    is_grouped: bool = False  # In thousands.
 
     def shown(self, values: np.ndarray) -> np.ndarray:
         return values if self.has_exponent else rounded(values, self.decimals)
 
-    def pattern(self, values: np.ndarray) -> str:
+    @property
+    def pattern(self) -> str:
         """For `format`, and after a % for printf."""
-        if self.has_exponent:
-            return f".{self.decimals}e"
-        return f"{',' * bool((np.abs(values) >= 1e4).any())}.{self.decimals}f"
+        return f"{',' * self.is_grouped}.{self.decimals}{'e' if self.has_exponent else 'f'}"
 
     def texts(self, values: np.ndarray) -> list[str]:
-        pattern = self.pattern(values)
-        return ["" if math.isnan(value) else format(value, pattern) for value in self.shown(values)]
+        shown = self.shown(values).tolist()
+        return ["" if math.isnan(value) else format(value, self.pattern) for value in shown]
 
 
 @dataclass(frozen=True)
@@ -113,10 +113,9 @@ class Notation:
             return ColumnFormat(3 + extra_digits, has_exponent=True)
         typical = max(float(np.quantile(np.abs(values), 0.75)), _TINY)
         most = max(usual_decimals(typical), self.least_decimals, 0) + extra_digits
-        for decimals in range(most):
-            if np.abs(values.round(decimals) - values).max() < 10.0 ** -(most + 3):
-                return ColumnFormat(decimals)
-        return ColumnFormat(most)
+        exact = 10.0 ** -(most + 3)
+        enough = (each for each in range(most) if np.abs(values.round(each) - values).max() < exact)
+        return ColumnFormat(next(enough, most), is_grouped=bool(np.abs(values).max() >= 1e4))
 
     def loss_column(self, losses: np.ndarray, gap: float, extra_digits: int) -> ColumnFormat:
         """With enough digits to show a difference of `gap`, if that is above 0."""

@@ -20,7 +20,7 @@ from gbdt_core.tables.text import cell_text
 
 Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
-_REMEMBERED_ROUNDS = 3
+_REMEMBERED_ROUNDS = 2
 
 
 class Model:
@@ -37,6 +37,7 @@ class Model:
         self.classes = data.target(self.loss.name).classes
         self.class_names = data.target(self.loss.name).class_names
         self._scores: dict[int, np.ndarray] = {}
+        self._slopes: dict[int, Slopes] = {}
 
     def __repr__(self) -> str:
         return f"<Model of {self.target!r}: {self.n_trees} trees, {self.loss.name}>"
@@ -160,7 +161,12 @@ class Model:
         return known[number]
 
     def slopes_before(self, tree: int) -> Slopes:
-        return self.loss.slopes(self.booster.targets, self.scores_after(tree - 1))
+        """The latest are kept, since every panel of a page asks for the same."""
+        known = self._slopes
+        if tree not in known:
+            slopes = self.loss.slopes(self.booster.targets, self.scores_after(tree - 1))
+            self._slopes = known = {tree: slopes}
+        return known[tree]
 
     def node_rows(self, tree: int, node: int, output: int = 0) -> np.ndarray:
         """The rows that a node was fitted to."""

@@ -53,9 +53,9 @@ class Loss(ABC):
         """Scores on the scale of `observed`: values or probabilities, (outputs, ...)."""
         return scores
 
-    def observed(self, targets: np.ndarray) -> np.ndarray:
-        """The y of the formulas, (outputs, rows)."""
-        return targets[None]
+    def observed(self, targets: np.ndarray, output: int) -> np.ndarray:
+        """The y of one output's formulas."""
+        return targets
 
     @abstractmethod
     def start_formula(self, targets: np.ndarray, output: int) -> Expression: ...
@@ -236,8 +236,8 @@ class ManyClassLogLoss(LogLoss):
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         return self.fitted(scores)
 
-    def observed(self, targets: np.ndarray) -> np.ndarray:
-        return (targets == np.arange(self.n_outputs)[:, None]).astype(float)
+    def observed(self, targets: np.ndarray, output: int) -> np.ndarray:
+        return (targets == output).astype(float)
 
     def start_formula(self, targets: np.ndarray, output: int) -> Expression:
         share = Number(int(np.sum(targets == output))) / Number(len(targets))

@@ -68,17 +68,18 @@ class Round:
         self.before = self.scores_before[output]
         self.slopes = model.slopes_before(number)
         self.residuals = self.slopes.residuals[output]
-        self.write = node_notation(model, self.tree.nodes[0], self.residuals)
+        fitted_to = self.residuals[model.booster.sample(number)]
+        self.write = node_notation(model, self.tree.nodes[0], fitted_to)
         self.before_name, self.after_name = f"f_{number - 1}", f"f_{number}"
         self.residual_name = f"res_{number}"
 
     @cached_property
     def observed(self) -> np.ndarray:
-        return self.model.loss.observed(self.model.booster.targets)[self.output]
+        return self.model.loss.observed(self.model.booster.targets, self.output)
 
     @cached_property
     def fitted(self) -> np.ndarray:
-        return self.model.loss.fitted(self.scores_before)[self.output]
+        return self.model.loss.fitted(self.scores_before)[self.output].copy()
 
     @cached_property
     def leaves(self) -> np.ndarray:

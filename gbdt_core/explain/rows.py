@@ -109,7 +109,7 @@ class Stages:
         for place, stage in enumerate(model.running_scores(model.data.values[:, rows], rounds)):
             scores[place], fitted[place] = stage[output], loss.fitted(stage)[output]
             residuals[place] = loss.slopes(targets, stage).residuals[output]
-        return cls(model, rows, rounds, scores, fitted, residuals, loss.observed(targets)[output])
+        return cls(model, rows, rounds, scores, fitted, residuals, loss.observed(targets, output))
 
     @property
     def errors(self) -> np.ndarray:

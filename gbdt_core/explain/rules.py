@@ -2,6 +2,7 @@
 
 import bisect
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,7 @@ def value_text(feature: Feature, value: float) -> str:
 def threshold_text(model: Model, feature: int, threshold: float, beside: float = math.nan) -> str:
     """Enough digits that every row of the table, and the value `beside`, agrees with its branch."""
     exact = value_text(model.data.features[feature], threshold)
-    if len(exact) <= _SHORT_NUMBER or model.data.features[feature].kind is Role.DATE:
+    if len(exact) <= _SHORT_NUMBER:
         return exact
     columns = model.booster.columns
     values, order = columns.values[feature], columns.order[feature]
@@ -50,13 +51,21 @@ def threshold_text(model: Model, feature: int, threshold: float, beside: float =
         return bisect.bisect_left(order, True, key=lambda row: not values[row] < limit)
 
     wanted = (rows_below(threshold), beside < threshold)
+    described = model.data.features[feature]
+    for rounded in _roundings(threshold, described.kind):
+        if (rows_below(rounded), beside < rounded) == wanted:
+            return value_text(described, rounded)
+    return exact
+
+
+def _roundings(threshold: float, kind: Role) -> Iterator[float]:
+    """Shorter values nearby, the shortest first."""
+    if kind is Role.DATE:
+        yield from (float(math.ceil(threshold / unit) * unit) for unit in (86_400, 3600, 60, 1))
+        return
     for digits in range(6, 17):
         unit = 10.0 ** (math.floor(math.log10(abs(threshold))) - digits + 1)
-        for nearby in (threshold, threshold - unit / 2):
-            rounded = float(f"{nearby:.{digits}g}")
-            if (rows_below(rounded), beside < rounded) == wanted:
-                return cell_text(rounded) or ""
-    return exact
+        yield from (float(f"{each:.{digits}g}") for each in (threshold, threshold - unit / 2))
 
 
 def blank_word(model: Model, feature: int) -> str:

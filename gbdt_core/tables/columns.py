@@ -97,6 +97,8 @@ def read_column(name: str, series: pd.Series, kind: Role | None = None) -> Colum
 
 def _as_written(series: pd.Series) -> np.ndarray:
     """A float32 0.3 is widened to 0.3, not to 0.30000001, so that it equals a typed 0.3."""
+    if series.dtype == float:
+        return series.to_numpy()  # Naming a value for blanks would copy it.
     if not types.is_float_dtype(series.dtype) or series.dtype.itemsize >= 8:
         return series.to_numpy(float, na_value=np.nan)
     narrow = pa.array(series.to_numpy(np.float32, na_value=np.nan))

@@ -42,7 +42,7 @@ def table(
         cells, pattern = series.to_numpy(), None
         if cells.dtype == float:
             written = formats[name] if formats and name in formats else write.column(cells)
-            cells, pattern = written.shown(cells), f"%{written.pattern(cells)}"
+            cells, pattern = written.shown(cells), f"%{written.pattern}"
             ends = np.array([np.nanmin(cells, initial=0), np.nanmax(cells, initial=0)])
             longest = max(written.texts(ends), key=len)
         else:

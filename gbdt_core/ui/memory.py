@@ -24,6 +24,7 @@ _libc: Any = ctypes.CDLL(None) if sys.platform == "linux" else None
 # Every rerun has a new thread. With an arena each, none could reuse what the others have freed.
 if hasattr(_libc, "mallopt"):
     _libc.mallopt(_MOST_ARENAS, 1)
+    pa.set_memory_pool(pa.system_memory_pool())  # Its own pool keeps what any thread has used.
 
 
 def return_what_is_free() -> None:

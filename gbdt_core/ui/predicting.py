@@ -115,7 +115,9 @@ def results(scene: Scene, page: range) -> tuple[Receipt, str] | None:
         st.metric(widgets.literal(label), widgets.literal(receipt.prediction))
     if len(rows) > 1 or model.class_names:
         frame = predictions(model, pd.DataFrame(), values[:, page.start : page.stop])
-        frame.index = pd.RangeIndex(page.start + 1, page.stop + 1, name="new row")
+        frame.index = pd.RangeIndex(page.start + 1, page.stop + 1, name="row")
+        if visit.project.new_rows is None:
+            frame.index += _table_row(scene) - 1
         grids.table(
             frame,
             "predictions",

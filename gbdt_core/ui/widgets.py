@@ -55,7 +55,8 @@ def formulas(lines: Iterable[Worked]) -> None:
             seen.add(symbols)
             parts.append(f'<div class="symbols">{name} = {symbols}</div>')
         parts.append(f"<div>{name} = {numbers} = <b>{result}</b></div>")
-    st.html(f'<div class="worked">{"".join(parts)}</div>')
+    unbroken = re.sub(r"[\d.]+e-\d+", r"<nobr>\g<0></nobr>", "".join(parts))
+    st.html(f'<div class="worked">{unbroken}</div>')
 
 
 def panels(count: int = 2, least_width: int = 440) -> list[Any]:
