@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gbdt_core.engine.boosting import Booster
+from gbdt_core.engine.flat_trees import Forest, Tree, add_rounds, leaves_by_tree, pack
 from gbdt_core.engine.losses import LogLoss, Slopes
-from gbdt_core.engine.trees import Forest, Tree, add_rounds, leaves_by_tree, pack
 from gbdt_core.errors import InputError, listed, quoted, warn
 from gbdt_core.settings import Settings, Spec
 from gbdt_core.splits import NodeSplits

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gbdt_core.engine.candidates import Candidates, list_candidates
-from gbdt_core.engine.splitting import TIE_TOLERANCE
-from gbdt_core.engine.trees import is_below, midpoints
+from gbdt_core.engine.flat_trees import is_below, midpoints
+from gbdt_core.engine.split_search import TIE_TOLERANCE
 from gbdt_core.errors import InputError, quoted
 from gbdt_core.tables.columns import Role
 from gbdt_core.tables.dates import to_moments

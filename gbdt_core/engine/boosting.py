@@ -6,13 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from gbdt_core.engine.categories import fewest_rows_to_name
-from gbdt_core.engine.columns import Columns
-from gbdt_core.engine.compiling import summing_kernel
-from gbdt_core.engine.growing import Grower
+from gbdt_core.engine.flat_trees import Tree, add_leaf_values
+from gbdt_core.engine.grower import Grower
+from gbdt_core.engine.grower_workspace import GrowthSettings
 from gbdt_core.engine.losses import LogLoss, Loss
+from gbdt_core.engine.numba_workarounds import summing_kernel
 from gbdt_core.engine.sampling import draw, hold_out
-from gbdt_core.engine.trees import Tree, add_leaf_values
-from gbdt_core.engine.workspace import Rules
+from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.settings import Settings
 
 _TREE_BYTES = 400  # Python's own objects around one tree.
@@ -78,7 +78,7 @@ class Booster:
         rounding = self.loss.rounding(self.targets, self.start)
         min_rows, midpoint = self._settings.min_samples_leaf, self._settings.threshold == "midpoint"
         max_step = self._settings.max_step or 0.0
-        rules = Rules(max_depth, min_rows, midpoint, max_step, rounding, rounding.max())
+        rules = GrowthSettings(max_depth, min_rows, midpoint, max_step, rounding, rounding.max())
         return Grower(self.columns, self.loss, rules, self.fewest_rows_to_name)
 
     def _add_round(self, number: int) -> None:

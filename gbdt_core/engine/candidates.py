@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbdt_core.engine.categories import order_categories
-from gbdt_core.engine.columns import Columns
+from gbdt_core.engine.sorted_columns import Columns
 
 
 class Candidates(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gbdt_core.engine.compiling import allocating_kernel, inlined_kernel
+from gbdt_core.engine.numba_workarounds import allocating_kernel, inlined_kernel
 
 MANY_CATEGORIES = 10
 RARE_ROWS = 10

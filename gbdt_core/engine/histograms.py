@@ -11,7 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.compiling import add_pair, inlined_kernel, kernel, prefetch_row, signed
+from gbdt_core.engine.numba_workarounds import (
+    add_pair,
+    inlined_kernel,
+    kernel,
+    prefetch_row,
+    signed,
+)
 
 SUM, TALLY = 0, 1
 _COUNT_SHIFT = 42
@@ -20,23 +26,23 @@ MAX_ROWS = 2**21 - 1  # What the tally's upper bits can count.
 _PREFETCH_DISTANCE = 16
 
 
-class Grid(NamedTuple):
+class Quantiser(NamedTuple):
     """Maps a residual to a whole number of steps."""
 
     centre: float
     steps_per_unit: float
-    spread: float  # Standard deviation of the rows that the grid was made for.
+    spread: float  # Standard deviation of the rows that the quantiser was made for.
 
 
 @inlined_kernel
-def make_grid(mean: float, spread: float, n_rows: int) -> Grid:
+def make_quantiser(mean: float, spread: float, n_rows: int) -> Quantiser:
     # The distances from the mean add up to at most n * spread, so no sum can overflow.
-    return Grid(mean, 2.0**61 / (n_rows * spread), spread)
+    return Quantiser(mean, 2.0**61 / (n_rows * spread), spread)
 
 
 @inlined_kernel
-def to_steps(residual: float, grid: Grid) -> int:
-    return signed(np.rint((residual - grid.centre) * grid.steps_per_unit))
+def to_steps(residual: float, quantiser: Quantiser) -> int:
+    return signed(np.rint((residual - quantiser.centre) * quantiser.steps_per_unit))
 
 
 @inlined_kernel
@@ -52,14 +58,18 @@ def positive_sum(tally: int) -> int:
 
 @kernel
 def fill_histogram(
-    histogram: np.ndarray, bins: np.ndarray, rows: np.ndarray, residuals: np.ndarray, grid: Grid
+    histogram: np.ndarray,
+    bins: np.ndarray,
+    rows: np.ndarray,
+    residuals: np.ndarray,
+    quantiser: Quantiser,
 ) -> None:
     for index in range(len(histogram)):
         histogram[index, SUM] = histogram[index, TALLY] = 0
     for index in range(len(rows)):
         prefetch_row(bins, rows[min(index + _PREFETCH_DISTANCE, len(rows) - 1)])
         row = rows[index]
-        steps = to_steps(residuals[row], grid)
+        steps = to_steps(residuals[row], quantiser)
         tally = (1 << _COUNT_SHIFT) + max((steps >> _POSITIVE_SHIFT) + 1, 0)
         for feature in range(bins.shape[1]):
             add_pair(histogram, bins[row, feature], steps, tally)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from gbdt_core.engine.leaves import set_medians, set_newton_steps
+from gbdt_core.engine.leaf_values import set_medians, set_newton_steps
 
 _ROUNDING = 4 * np.finfo(float).eps
 

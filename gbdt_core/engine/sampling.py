@@ -6,7 +6,7 @@ versions, and a saved project must keep giving the same model.
 
 import numpy as np
 
-from gbdt_core.engine.compiling import kernel
+from gbdt_core.engine.numba_workarounds import kernel
 
 
 def draw(rows: np.ndarray, count: int, seed: int, stream: int) -> np.ndarray:

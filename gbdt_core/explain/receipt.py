@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from gbdt_core.engine.flat_trees import path_to
 from gbdt_core.engine.losses import LogLoss
-from gbdt_core.engine.trees import path_to
 from gbdt_core.explain.notation import (
     Notation,
     Worked,

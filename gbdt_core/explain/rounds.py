@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from gbdt_core.engine.flat_trees import Node
 from gbdt_core.engine.losses import LogLoss
-from gbdt_core.engine.trees import Node
 from gbdt_core.errors import quoted
 from gbdt_core.explain.notation import Notation, Worked
 from gbdt_core.explain.rows import row_table

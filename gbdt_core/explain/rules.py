@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from gbdt_core.engine.trees import Node, Stop, Tree
+from gbdt_core.engine.flat_trees import Node, Stop, Tree
 from gbdt_core.errors import counted, shorten
 from gbdt_core.model import Model
 from gbdt_core.splits import Rule

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gbdt_core.engine.trees import Tree
+from gbdt_core.engine.flat_trees import Tree
 from gbdt_core.explain.features import feature_grid
 from gbdt_core.explain.rows import Stages, all_rows, extent, sample_rows, spread_rounds
 from gbdt_core.model import Model

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gbdt_core.engine.trees import NODE, Tree
+from gbdt_core.engine.flat_trees import NODE, Tree
 from gbdt_core.explain.rounds import Round
 from gbdt_core.splits import Rule
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gbdt_core.engine.trees import Node, Tree, path_to
+from gbdt_core.engine.flat_trees import Node, Tree, path_to
 from gbdt_core.errors import counted
 from gbdt_core.explain.notation import Notation
 from gbdt_core.explain.rules import blank_side, condition, describe, rule_of, why_leaf

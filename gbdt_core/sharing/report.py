@@ -8,7 +8,7 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from gbdt_core.engine.trees import Tree
+from gbdt_core.engine.flat_trees import Tree
 from gbdt_core.explain.candidates import SplitSummary
 from gbdt_core.explain.exercises import Exercise
 from gbdt_core.explain.notation import Notation

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from gbdt_core.engine.columns import Columns, sort_columns
 from gbdt_core.engine.histograms import MAX_ROWS
+from gbdt_core.engine.sorted_columns import Columns, sort_columns
 from gbdt_core.errors import InputError, counted, listed, quoted
 from gbdt_core.settings import MAX_CLASSES
 from gbdt_core.tables.columns import KINDS, Column, Role, keep_rows, read_column

@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 import streamlit as st
 
-from gbdt_core.engine.growing import grow
-from gbdt_core.engine.trees import path_to
+from gbdt_core.engine.flat_trees import path_to
+from gbdt_core.engine.grower import grow
 from gbdt_core.explain.candidates import SplitSummary
 from gbdt_core.explain.notation import Notation
 from gbdt_core.explain.rounds import Round

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gbdt_core.engine.trees import Tree
+from gbdt_core.engine.flat_trees import Tree
 from gbdt_core.explain.candidates import LISTED_IN_ORDER
 from gbdt_core.explain.rows import extent, first_rows
 from gbdt_core.explain.rules import why_leaf

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from gbdt_core.engine.trees import path_to
+from gbdt_core.engine.flat_trees import path_to
 from gbdt_core.explain import libraries
 from gbdt_core.explain.candidates import Candidate, candidate_at
 from gbdt_core.explain.rounds import meaning_of_y, probability_line, start_line

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.compiling import kernel
+from gbdt_core.engine.numba_workarounds import kernel
 
 _SHORT_BINS = 2**16  # Bin numbers take 16 bits, unless there are more than this.
 _ROWS_WORTH_THREADS = 20_000

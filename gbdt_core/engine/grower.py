@@ -6,19 +6,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.columns import Columns
-from gbdt_core.engine.compiling import inlined_kernel, kernel
-from gbdt_core.engine.dividing import divide
-from gbdt_core.engine.histograms import Grid, fill_histogram, make_grid, subtract_histogram
-from gbdt_core.engine.leaves import cap_leaves
+from gbdt_core.engine.bin_scanning import NO_CUT, RowLookup
+from gbdt_core.engine.flat_trees import NODE, Node, Stop, Tree, step_down, tree_depth
+from gbdt_core.engine.grower_workspace import GrowthSettings, Workspace, make_workspace, rows_of
+from gbdt_core.engine.histograms import (
+    Quantiser,
+    fill_histogram,
+    make_quantiser,
+    subtract_histogram,
+)
+from gbdt_core.engine.leaf_values import cap_leaves
 from gbdt_core.engine.losses import Loss, Slopes
-from gbdt_core.engine.scanning import NO_CUT, Rows
-from gbdt_core.engine.splitting import find_split, node_totals
-from gbdt_core.engine.trees import NODE, Node, Stop, Tree, step_down, tree_depth
-from gbdt_core.engine.workspace import Rules, Workspace, make_workspace, rows_of
+from gbdt_core.engine.numba_workarounds import inlined_kernel, kernel
+from gbdt_core.engine.row_division import divide
+from gbdt_core.engine.sorted_columns import Columns
+from gbdt_core.engine.split_search import find_split, node_totals
 
 _OUTSIDE = 2**16 - 1  # The node of a row that the tree is not fitted to.
-# A node whose residuals vary this much less than its grid's gets a finer grid, to keep ties right.
+# A node whose residuals vary this much less than its quantiser's gets a finer one, to keep ties.
 _REGRID_RATIO = 64
 _CELLS_WORTH_A_THREAD = 450_000 if (os.cpu_count() or 1) > 1 else 2**62
 _RAW_NODE = np.dtype((np.void, NODE.itemsize))  # Copies in one piece, not field by field.
@@ -28,7 +33,7 @@ class Grower:
     """Fits one tree after another in the same workspace."""
 
     def __init__(
-        self, columns: Columns, loss: Loss, rules: Rules, fewest_rows_to_name: np.ndarray
+        self, columns: Columns, loss: Loss, rules: GrowthSettings, fewest_rows_to_name: np.ndarray
     ) -> None:
         self._columns, self._loss, self._rules = columns, loss, rules
         self._work = work = make_workspace(columns, rules.max_depth, fewest_rows_to_name)
@@ -62,13 +67,13 @@ class Grower:
     def _fill_in_two_threads(self, top: int, residuals: np.ndarray) -> None:
         work, bins = self._work, self._columns.bins
         index, _, *grid_values, _ = work.waiting[top].item()
-        grid, node = Grid(*grid_values), work.nodes[index]
+        quantiser, node = Quantiser(*grid_values), work.nodes[index]
         rows = work.rows[node["first_row"] :][: node["n_rows"]]
         # The helper takes a moment to wake, so it gets the smaller part.
         own = (len(rows) + self._rows_worth_a_thread // 4) // 2
         histogram, part = work.histograms[top], np.empty_like(work.histograms[top])
-        helping = self._helper.submit(fill_histogram, part, bins, rows[own:], residuals, grid)
-        fill_histogram(histogram, bins, rows[:own], residuals, grid)
+        helping = self._helper.submit(fill_histogram, part, bins, rows[own:], residuals, quantiser)
+        fill_histogram(histogram, bins, rows[:own], residuals, quantiser)
         helping.result()
         histogram += part
 
@@ -78,7 +83,7 @@ def grow(
     columns: Columns,
     residuals: np.ndarray,
     sample: np.ndarray,
-    rules: Rules,
+    rules: GrowthSettings,
     work: Workspace,
     rows_worth_a_thread: int,
     progress: tuple[int, int, int],
@@ -93,20 +98,20 @@ def grow(
     if not is_filled:
         _plant(residuals, sample, rules, work)
         n_nodes = 1
-    lookup = Rows(residuals, work.node_of_row, work.spare_rows)
+    lookup = RowLookup(residuals, work.node_of_row, work.spare_rows)
     while top >= 0:
         waiting = work.waiting[top]
         index, spread = waiting.index, waiting.spread
         node = work.nodes[index]
-        rows, grid = (
+        rows, quantiser = (
             rows_of(node, work),
-            Grid(waiting.grid_centre, waiting.grid_steps, waiting.grid_spread),
+            Quantiser(waiting.grid_centre, waiting.grid_steps, waiting.grid_spread),
         )
         if waiting.needs_histogram:
             if not is_filled:
                 if len(rows) >= rows_worth_a_thread:
                     return top, n_nodes, n_codes
-                fill_histogram(work.histograms[top], columns.bins, rows, residuals, grid)
+                fill_histogram(work.histograms[top], columns.bins, rows, residuals, quantiser)
             is_filled = False
             if top:  # The larger sibling keeps what is left of their parent's histogram.
                 subtract_histogram(work.histograms[top - 1], work.histograms[top])
@@ -114,10 +119,10 @@ def grow(
             top -= 1
             continue
         histogram = work.histograms[top]
-        if spread * _REGRID_RATIO < grid.spread:
-            grid = make_grid(node.value, spread, len(rows))
-            fill_histogram(histogram, columns.bins, rows, residuals, grid)
-        totals = node_totals(histogram, columns, index, rules.min_rows, grid)
+        if spread * _REGRID_RATIO < quantiser.spread:
+            quantiser = make_quantiser(node.value, spread, len(rows))
+            fill_histogram(histogram, columns.bins, rows, residuals, quantiser)
+        totals = node_totals(histogram, columns, index, rules.min_rows, quantiser)
         split = find_split(histogram, columns, totals, spread, lookup, work.search)
         if split.feature == NO_CUT:
             node.stop = Stop.NO_CANDIDATE.value
@@ -130,7 +135,7 @@ def grow(
             is_smaller = 2 * n_rows + side <= len(rows)
             place = Place(n_nodes, 2 * node.number + side, node.first_row + side * n_left, n_rows)
             _start_node(place, work.waiting[top + is_smaller], residuals, rules, work)
-            _set_grid(work.waiting[top + is_smaller], grid)
+            _set_grid(work.waiting[top + is_smaller], quantiser)
             n_nodes += 1
         top += 1
         work.waiting[top].needs_histogram = not (
@@ -149,7 +154,9 @@ class Place(NamedTuple):
 
 
 @kernel
-def _plant(residuals: np.ndarray, sample: np.ndarray, rules: Rules, work: Workspace) -> None:
+def _plant(
+    residuals: np.ndarray, sample: np.ndarray, rules: GrowthSettings, work: Workspace
+) -> None:
     for index in range(len(sample)):
         work.rows[index] = sample[index]
     if len(sample) < len(residuals):
@@ -157,18 +164,18 @@ def _plant(residuals: np.ndarray, sample: np.ndarray, rules: Rules, work: Worksp
             work.node_of_row[row] = _OUTSIDE
     root, waiting = work.nodes[0], work.waiting[0]
     _start_node(Place(0, 1, 0, len(sample)), waiting, residuals, rules, work)
-    _set_grid(waiting, make_grid(root.value, waiting.spread, len(sample)))
+    _set_grid(waiting, make_quantiser(root.value, waiting.spread, len(sample)))
     waiting.needs_histogram = not root.stop
 
 
 @inlined_kernel
-def _set_grid(waiting: Any, grid: Grid) -> None:
-    waiting.grid_centre, waiting.grid_steps, waiting.grid_spread = grid
+def _set_grid(waiting: Any, quantiser: Quantiser) -> None:
+    waiting.grid_centre, waiting.grid_steps, waiting.grid_spread = quantiser
 
 
 @kernel
 def _start_node(
-    place: Place, waiting: Any, residuals: np.ndarray, rules: Rules, work: Workspace
+    place: Place, waiting: Any, residuals: np.ndarray, rules: GrowthSettings, work: Workspace
 ) -> None:
     index = place.index_in_tree
     node = work.nodes[index]
@@ -201,7 +208,7 @@ def _measure(
 
 @inlined_kernel
 def _reason_to_stop(
-    node: Node, rows: np.ndarray, residuals: np.ndarray, spread: float, rules: Rules
+    node: Node, rows: np.ndarray, residuals: np.ndarray, spread: float, rules: GrowthSettings
 ) -> int:
     if node.number >= 1 << rules.max_depth:
         return Stop.MAX_DEPTH.value

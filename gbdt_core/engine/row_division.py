@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from gbdt_core.engine.columns import Columns
-from gbdt_core.engine.compiling import inlined_kernel, kernel, rarely, signed
-from gbdt_core.engine.splitting import IS_BLANK, Split
-from gbdt_core.engine.trees import Node, midpoints
-from gbdt_core.engine.workspace import Workspace, rows_of
+from gbdt_core.engine.flat_trees import Node, midpoints
+from gbdt_core.engine.grower_workspace import Workspace, rows_of
+from gbdt_core.engine.numba_workarounds import inlined_kernel, kernel, rarely, signed
+from gbdt_core.engine.sorted_columns import Columns
+from gbdt_core.engine.split_search import IS_BLANK, Split
 
 _RIGHT, _LEFT, _BY_VALUE, _UNNAMED = 0, 1, 2, 3
 

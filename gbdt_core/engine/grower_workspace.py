@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.columns import Columns
-from gbdt_core.engine.compiling import view_kernel
-from gbdt_core.engine.splitting import SearchSpace, make_search_space
-from gbdt_core.engine.trees import NODE, Node
+from gbdt_core.engine.flat_trees import NODE, Node
+from gbdt_core.engine.numba_workarounds import view_kernel
+from gbdt_core.engine.sorted_columns import Columns
+from gbdt_core.engine.split_search import SearchSpace, make_search_space
 
 # A node that is still to be split. Its histogram has the same place in its own stack.
 WAITING = np.dtype(
@@ -23,7 +23,7 @@ WAITING = np.dtype(
 )
 
 
-class Rules(NamedTuple):
+class GrowthSettings(NamedTuple):
     max_depth: int
     min_rows: int
     midpoint: bool

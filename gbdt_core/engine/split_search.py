@@ -4,21 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.categories import order_categories
-from gbdt_core.engine.columns import Columns
-from gbdt_core.engine.compiling import add_pair, inlined_kernel, kernel, view_kernel
-from gbdt_core.engine.histograms import SUM, TALLY, Grid, row_count
-from gbdt_core.engine.scanning import (
+from gbdt_core.engine.bin_scanning import (
     NO_CUT,
     NO_SCORE,
     BinScores,
-    Rows,
-    Totals,
+    NodeTotals,
+    RowLookup,
     centred,
     score_bins,
     score_cut,
     walk_bins,
 )
+from gbdt_core.engine.categories import order_categories
+from gbdt_core.engine.histograms import SUM, TALLY, Quantiser, row_count
+from gbdt_core.engine.numba_workarounds import add_pair, inlined_kernel, kernel, view_kernel
+from gbdt_core.engine.sorted_columns import Columns
 
 TIE_TOLERANCE = 1e-12  # Times the node's own loss.
 IS_BLANK = 2**40  # The cut of "x is blank": after every other one, as in ties.
@@ -62,27 +62,27 @@ def make_search_space(columns: Columns, fewest_rows_to_name: np.ndarray) -> Sear
 
 @inlined_kernel
 def node_totals(
-    histogram: np.ndarray, columns: Columns, index: int, min_rows: int, grid: Grid
-) -> Totals:
+    histogram: np.ndarray, columns: Columns, index: int, min_rows: int, quantiser: Quantiser
+) -> NodeTotals:
     total, tally = 0, 0
     for each in range(columns.first_bin[1]):
         total += histogram[each, SUM]
         tally += histogram[each, TALLY]
     n_rows = row_count(tally)
-    return Totals(index, n_rows, total // n_rows, total % n_rows / n_rows, min_rows, grid)
+    return NodeTotals(index, n_rows, total // n_rows, total % n_rows / n_rows, min_rows, quantiser)
 
 
 @kernel
 def find_split(
     histogram: np.ndarray,
     columns: Columns,
-    node: Totals,
+    node: NodeTotals,
     spread: float,
-    rows: Rows,
+    rows: RowLookup,
     space: SearchSpace,
 ) -> Split:
     """The first candidate, by column and then by cut, that ties with the best."""
-    spread_in_steps = spread * node.grid.steps_per_unit
+    spread_in_steps = spread * node.quantiser.steps_per_unit
     tolerance = TIE_TOLERANCE * spread_in_steps**2
     n_features, best = len(space.scores), NO_SCORE
     for feature in range(n_features):
@@ -113,7 +113,12 @@ def find_split(
                 columns, feature, bins, node, rows, space.bin_scores, floor
             )
             if cut != NO_CUT:
-                gain = best / node.grid.steps_per_unit / node.grid.steps_per_unit * node.n_rows
+                gain = (
+                    best
+                    / node.quantiser.steps_per_unit
+                    / node.quantiser.steps_per_unit
+                    * node.n_rows
+                )
                 n_blank = row_count(bins[-1, TALLY])
                 return Split(feature, cut, blanks_left, n_blank, len(bins) - 1, gain)
     return Split(NO_CUT, NO_CUT, False, 0, 0, 0.0)
@@ -126,7 +131,7 @@ def _n_sides(bins: np.ndarray) -> int:
 
 
 @inlined_kernel
-def _score_is_blank(bins: np.ndarray, node: Totals) -> float:
+def _score_is_blank(bins: np.ndarray, node: NodeTotals) -> float:
     n_blank, blank_sum = centred(bins[-1, SUM], bins[-1, TALLY], node)
     if not node.min_rows <= n_blank <= node.n_rows - node.min_rows:
         return NO_SCORE
@@ -139,8 +144,8 @@ def _first_cut(
     columns: Columns,
     feature: int,
     bins: np.ndarray,
-    node: Totals,
-    rows: Rows,
+    node: NodeTotals,
+    rows: RowLookup,
     scores: BinScores,
     floor: float,
 ) -> tuple[int, bool]:
@@ -168,7 +173,7 @@ def _bins_of(
     histogram: np.ndarray,
     columns: Columns,
     feature: int,
-    node: Totals,
+    node: NodeTotals,
     spread: float,
     space: SearchSpace,
 ) -> np.ndarray:
@@ -182,7 +187,7 @@ def _bins_of(
 
 @kernel
 def _arrange_categories(
-    bins: np.ndarray, node: Totals, spread: float, fewest_rows: int, space: SearchSpace
+    bins: np.ndarray, node: NodeTotals, spread: float, fewest_rows: int, space: SearchSpace
 ) -> int:
     n_categories = len(bins) - 1
     counts, sums = space.category_counts[:n_categories], space.category_sums

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.columns import Columns
-from gbdt_core.engine.compiling import inlined_kernel, kernel, rarely, signed
-from gbdt_core.engine.histograms import SUM, TALLY, Grid, positive_sum, row_count, to_steps
+from gbdt_core.engine.histograms import SUM, TALLY, Quantiser, positive_sum, row_count, to_steps
+from gbdt_core.engine.numba_workarounds import inlined_kernel, kernel, rarely, signed
+from gbdt_core.engine.sorted_columns import Columns
 
 NO_CUT = -1
 NO_SCORE = -1.0
 
 
-class Totals(NamedTuple):
+class NodeTotals(NamedTuple):
     """The node being split. Its mean is kept in two parts so that no digit cancels."""
 
     index_in_tree: int
@@ -24,10 +24,10 @@ class Totals(NamedTuple):
     whole_mean: int
     fraction_mean: float
     min_rows: int
-    grid: Grid
+    quantiser: Quantiser
 
 
-class Rows(NamedTuple):
+class RowLookup(NamedTuple):
     residuals: np.ndarray
     node_of_row: np.ndarray
     found: np.ndarray  # Room for the positions of one bin's rows.
@@ -43,14 +43,14 @@ class BinScores(NamedTuple):
 
 
 @inlined_kernel
-def centred(total: int, tally: int, node: Totals) -> tuple[int, int]:
+def centred(total: int, tally: int, node: NodeTotals) -> tuple[int, int]:
     """Some rows' count, and their sum less the whole part of the mean for each."""
     count = row_count(tally)
     return count, total - count * node.whole_mean
 
 
 @inlined_kernel
-def score_cut(n_left: float, left_sum: int, node: Totals) -> tuple[float, float]:
+def score_cut(n_left: float, left_sum: int, node: NodeTotals) -> tuple[float, float]:
     """The score's numerator and denominator."""
     excess = left_sum - n_left * node.fraction_mean
     return excess * excess, n_left * (node.n_rows - n_left)
@@ -58,7 +58,7 @@ def score_cut(n_left: float, left_sum: int, node: Totals) -> tuple[float, float]
 
 @kernel
 def score_bins(
-    bins: np.ndarray, blanks_left: bool, node: Totals, scores: BinScores
+    bins: np.ndarray, blanks_left: bool, node: NodeTotals, scores: BinScores
 ) -> tuple[float, float]:
     """Fill `scores`, and return the best edge and the highest bound.
 
@@ -101,8 +101,8 @@ def score_bins(
 def walk_bins(
     columns: Columns,
     feature: int,
-    node: Totals,
-    rows: Rows,
+    node: NodeTotals,
+    rows: RowLookup,
     scores: BinScores,
     floor: float,
     stop_at_first: np.bool_,
@@ -127,7 +127,7 @@ def walk_bins(
         for step in range(signed(n_found) - 1):
             row = order[found[step]]
             n_left += 1
-            left_sum += to_steps(rows.residuals[row], node.grid) - node.whole_mean
+            left_sum += to_steps(rows.residuals[row], node.quantiser) - node.whole_mean
             above, below = score_cut(float(n_left), left_sum, node)
             if (
                 rarely(above >= floor * below)

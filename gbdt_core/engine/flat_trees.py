@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from gbdt_core.engine.compiling import inlined_kernel, kernel, view_kernel
+from gbdt_core.engine.numba_workarounds import inlined_kernel, kernel, view_kernel
 
 
 class Stop(IntEnum):
