@@ -1,33 +1,27 @@
-"""Score the cuts of one feature in one node.
-
-A cut's score is `excess² / (left rows * right rows)`, where the excess is the left side's sum of
-residuals less its share of the node's sum. Times the node's rows, that is the loss it removes.
-"""
+"""Score the cuts of one feature in one node: between its bins, and inside those that matter."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.histograms import SUM, TALLY, Quantiser, positive_sum, row_count, to_steps
-from gbdt_core.engine.numba_workarounds import inlined_kernel, kernel, rarely, signed
+from gbdt_core.engine.histograms import SUM, TALLY, positive_sum, row_count, to_steps
+from gbdt_core.engine.numba_workarounds import inner_kernel, rarely, signed
 from gbdt_core.engine.sorted_columns import Columns
+from gbdt_core.engine.split_score import (
+    NO_SCORE,
+    NodeTotals,
+    centred,
+    cut_reaches,
+    cut_score,
+    weight_product,
+)
 
 NO_CUT = -1
-NO_SCORE = -1.0
-
-
-class NodeTotals(NamedTuple):
-    """The node being split. Its mean is kept in two parts so that no digit cancels."""
-
-    index_in_tree: int
-    n_rows: int
-    whole_mean: int
-    fraction_mean: float
-    min_rows: int
-    quantiser: Quantiser
 
 
 class RowLookup(NamedTuple):
+    """What it takes to walk through a bin row by row."""
+
     residuals: np.ndarray
     node_of_row: np.ndarray
     found: np.ndarray  # Room for the positions of one bin's rows.
@@ -42,28 +36,14 @@ class BinScores(NamedTuple):
     bounds: np.ndarray  # No cut inside the bin scores more.
 
 
-@inlined_kernel
-def centred(total: int, tally: int, node: NodeTotals) -> tuple[int, int]:
-    """Some rows' count, and their sum less the whole part of the mean for each."""
-    count = row_count(tally)
-    return count, total - count * node.whole_mean
-
-
-@inlined_kernel
-def score_cut(n_left: float, left_sum: int, node: NodeTotals) -> tuple[float, float]:
-    """The score's numerator and denominator."""
-    excess = left_sum - n_left * node.fraction_mean
-    return excess * excess, n_left * (node.n_rows - n_left)
-
-
-@kernel
+@inner_kernel
 def score_bins(
     bins: np.ndarray, blanks_left: bool, node: NodeTotals, scores: BinScores
 ) -> tuple[float, float]:
     """Fill `scores`, and return the best edge and the highest bound.
 
-    Within a bin the excess cannot climb by more than the bin's positive residuals, which bounds
-    every cut there. The second loop has no branch, so the processor takes several bins at once.
+    Within a bin the excess of `cut_score` cannot climb by more than the bin's positive residuals,
+    which bounds every cut there. The second loop has no branch, so that it is vectorised.
     """
     sums, tallies, edges, bounds = scores
     n_bins = len(bins) - 1
@@ -83,21 +63,21 @@ def score_bins(
         n_left, left_sum = centred(sums[index], tallies[index], node)
         n_next, next_sum = centred(sums[index + 1], tallies[index + 1], node)
         before, after = float(n_left), float(n_next)
-        above, below = score_cut(before, left_sum, node)
+        score = cut_score(before, left_sum, node)
         is_cut = (after > before) & (fewest <= before) & (before <= most)
-        edges[index] = edge = above / below if is_cut else NO_SCORE
+        edges[index] = edge = score if is_cut else NO_SCORE
         climb = positive_sum(tallies[index + 1] - tallies[index]) + (after - before) * lift_per_row
         # `after` covers the fraction of the mean, which is below one step per row.
         reach = max(left_sum + climb, climb - next_sum + after)
         low, high = max(before + 1, fewest), min(after - 1, most)
-        narrowest = min(low * (node.n_rows - low), high * (node.n_rows - high))
+        narrowest = min(weight_product(low, node), weight_product(high, node))
         bounds[index] = bound = reach * reach / narrowest if low <= high else NO_SCORE
         best_edge = max(best_edge, np.float64(edge).view(np.int64))
         best_bound = max(best_bound, np.float64(bound).view(np.int64))
     return np.int64(best_edge).view(np.float64), np.int64(best_bound).view(np.float64)
 
 
-@kernel
+@inner_kernel
 def walk_bins(
     columns: Columns,
     feature: int,
@@ -128,14 +108,13 @@ def walk_bins(
             row = order[found[step]]
             n_left += 1
             left_sum += to_steps(rows.residuals[row], node.quantiser) - node.whole_mean
-            above, below = score_cut(float(n_left), left_sum, node)
             if (
-                rarely(above >= floor * below)
+                rarely(cut_reaches(floor, float(n_left), left_sum, node))
                 and values[row] != values[order[found[step + 1]]]
                 and fewest <= n_left <= node.n_rows - node.min_rows
             ):
-                best, best_position = above / below, signed(found[step + 1])
-                floor = best
+                best = floor = cut_score(float(n_left), left_sum, node)
+                best_position = signed(found[step + 1])
                 if stop_at_first:
                     return best, best_position
     return best, best_position

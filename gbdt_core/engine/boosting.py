@@ -78,8 +78,8 @@ class Booster:
         rounding = self.loss.rounding(self.targets, self.start)
         min_rows, midpoint = self._settings.min_samples_leaf, self._settings.threshold == "midpoint"
         max_step = self._settings.max_step or 0.0
-        rules = GrowthSettings(max_depth, min_rows, midpoint, max_step, rounding, rounding.max())
-        return Grower(self.columns, self.loss, rules, self.fewest_rows_to_name)
+        growth = GrowthSettings(max_depth, min_rows, midpoint, max_step, rounding, rounding.max())
+        return Grower(self.columns, self.loss, growth, self.fewest_rows_to_name)
 
     def _add_round(self, number: int) -> None:
         sample = self.sample(number)

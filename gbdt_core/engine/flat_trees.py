@@ -5,9 +5,14 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
-from gbdt_core.engine.numba_workarounds import inlined_kernel, kernel, view_kernel
+from gbdt_core.engine.numba_workarounds import (
+    inlined_kernel,
+    inner_kernel,
+    kernel,
+    pasted_kernel,
+    shared_with_numpy,
+)
 
 
 class Stop(IntEnum):
@@ -19,6 +24,7 @@ class Stop(IntEnum):
     NO_CANDIDATE = 3
 
 
+NODE_INDEX = np.uint32
 NODE = np.dtype(
     [
         ("threshold", "f8"),  # x < threshold goes left; -inf is the rule "x is blank"
@@ -30,8 +36,10 @@ NODE = np.dtype(
         ("left_codes", "i4"),  # A category split sends codes[left_codes:right_codes] left
         ("right_codes", "i4"),  # and codes[right_codes:end_codes] right.
         ("end_codes", "i4"),
-        ("number", "u2"),  # Node k has the children 2k and 2k + 1.
-        ("left", "u2"),  # Index of the left child; the right one follows. A leaf points at itself.
+        # Index of the left child; the right one follows. A leaf points at itself.
+        ("left", NODE_INDEX),
+        ("depth", "i4"),  # The root's is 0.
+        ("number", "u2"),  # See heap_numbers.py.
         ("feature", "u2"),
         ("blanks_left", "?"),
         ("stop", "u1"),
@@ -53,7 +61,7 @@ class Tree(NamedTuple):
 
     def leaves(self, values: np.ndarray) -> np.ndarray:
         """The index of the leaf that each row of `values` (features, rows) reaches."""
-        leaves = np.empty(values.shape[1], np.uint16)
+        leaves = np.empty(values.shape[1], NODE_INDEX)
         _find_leaves(self.nodes, self.codes, values, leaves)
         return leaves
 
@@ -62,7 +70,7 @@ class Tree(NamedTuple):
         return below[self.leaves(values)]
 
 
-@register_jitable
+@shared_with_numpy
 def midpoints(lower: Any, upper: Any) -> Any:
     """Halfway, or `upper` if the two are so close that halfway rounds down. Takes arrays too."""
     halfway = lower / 2 + upper / 2
@@ -98,13 +106,13 @@ def add_rounds(
 ) -> None:
     """Move `scores` (outputs, rows) from f_start to f_stop."""
     n_outputs = len(scores)
-    block = np.empty(_BLOCK_ROWS, np.uint16)
+    block = np.empty(_BLOCK_ROWS, NODE_INDEX)
     _add_trees(scores, forest, values, rate, start * n_outputs, stop * n_outputs, block)
 
 
 def leaves_by_tree(forest: Forest, values: np.ndarray) -> np.ndarray:
     """Indexes into `forest.nodes`, shaped (trees, rows). Meant for a few rows."""
-    leaves = np.empty((len(forest.node_starts) - 1, values.shape[1]), np.uint16)
+    leaves = np.empty((len(forest.node_starts) - 1, values.shape[1]), NODE_INDEX)
     _find_forest_leaves(forest, values, leaves)
     return leaves + forest.node_starts[:-1, None]
 
@@ -119,7 +127,7 @@ def _contains(codes: np.ndarray, start: int, stop: int, code: float) -> bool:
     return size == 1 and codes[start] == code
 
 
-@register_jitable
+@shared_with_numpy
 def is_below(value: Any, threshold: float, blanks_left: bool) -> Any:
     """Takes arrays too."""
     return (value < threshold) | (np.isnan(value) & blanks_left)
@@ -143,15 +151,13 @@ def step_down(nodes: np.ndarray, codes: np.ndarray, values: np.ndarray, row: Any
 
 @inlined_kernel
 def tree_depth(nodes: np.ndarray) -> int:
-    highest, depth = 1, 0
+    depth = 0
     for node in nodes:
-        highest = max(highest, node.number)
-    while highest >> depth > 1:
-        depth += 1
+        depth = max(depth, node.depth)
     return depth
 
 
-@kernel
+@inner_kernel
 def _descend(
     nodes: np.ndarray, codes: np.ndarray, values: np.ndarray, first_row: int, leaves: np.ndarray
 ) -> None:
@@ -172,7 +178,7 @@ def _find_leaves(
         _descend(nodes, codes, values, first_row, leaves[first_row : first_row + _BLOCK_ROWS])
 
 
-@view_kernel
+@pasted_kernel
 def _unpack(forest: Forest, tree: int) -> tuple[np.ndarray, np.ndarray]:
     nodes = forest.nodes[forest.node_starts[tree] : forest.node_starts[tree + 1]]
     return nodes, forest.codes[forest.code_starts[tree] :]

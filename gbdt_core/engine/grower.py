@@ -1,31 +1,36 @@
-"""Grow one regression tree on residuals, depth first."""
+"""Grow one regression tree on residuals. Start reading at `grow`.
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+Every node begins as a leaf. Unless a rule stops it there, it is opened: its histogram is searched
+for the best split. Splitting an open leaf divides its rows between two new leaves.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from gbdt_core.engine.bin_scanning import NO_CUT, RowLookup
-from gbdt_core.engine.flat_trees import NODE, Node, Stop, Tree, step_down, tree_depth
+from gbdt_core.engine.flat_trees import NODE, NODE_INDEX, Node, Stop, Tree, step_down, tree_depth
 from gbdt_core.engine.grower_workspace import GrowthSettings, Workspace, make_workspace, rows_of
-from gbdt_core.engine.histograms import (
-    Quantiser,
-    fill_histogram,
-    make_quantiser,
-    subtract_histogram,
-)
+from gbdt_core.engine.heap_numbers import number_nodes
+from gbdt_core.engine.histograms import Quantiser, make_quantiser, quantiser_of, subtract_histogram
 from gbdt_core.engine.leaf_values import cap_leaves
 from gbdt_core.engine.losses import Loss, Slopes
-from gbdt_core.engine.numba_workarounds import inlined_kernel, kernel
-from gbdt_core.engine.row_division import divide
+from gbdt_core.engine.numba_workarounds import (
+    inlined_kernel,
+    inner_kernel,
+    kernel,
+    pasted_kernel,
+    signed,
+)
+from gbdt_core.engine.open_leaves import free_slot, has_open_leaf, next_slot, store
+from gbdt_core.engine.row_division import divide_rows
+from gbdt_core.engine.second_core import Handover, SecondCore, fill_with_help
 from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.engine.split_search import find_split, node_totals
 
-_OUTSIDE = 2**16 - 1  # The node of a row that the tree is not fitted to.
-# A node whose residuals vary this much less than its quantiser's gets a finer one, to keep ties.
-_REGRID_RATIO = 64
-_CELLS_WORTH_A_THREAD = 450_000 if (os.cpu_count() or 1) > 1 else 2**62
+_OUTSIDE = np.iinfo(NODE_INDEX).max  # The node of a row that the tree is not fitted to.
+# A node whose residuals vary this much less than its quantiser's needs finer steps to find ties.
+_REQUANTISE_RATIO = 64
 _RAW_NODE = np.dtype((np.void, NODE.itemsize))  # Copies in one piece, not field by field.
 
 
@@ -33,165 +38,161 @@ class Grower:
     """Fits one tree after another in the same workspace."""
 
     def __init__(
-        self, columns: Columns, loss: Loss, rules: GrowthSettings, fewest_rows_to_name: np.ndarray
+        self,
+        columns: Columns,
+        loss: Loss,
+        settings: GrowthSettings,
+        fewest_rows_to_name: np.ndarray,
     ) -> None:
-        self._columns, self._loss, self._rules = columns, loss, rules
-        self._work = work = make_workspace(columns, rules.max_depth, fewest_rows_to_name)
-        self._helper = ThreadPoolExecutor(1)  # Its thread starts with the first large node.
-        self._rows_worth_a_thread = _CELLS_WORTH_A_THREAD // len(columns.values)
+        self._columns, self._loss, self._settings = columns, loss, settings
+        self._work = work = make_workspace(columns, settings.max_depth, fewest_rows_to_name)
+        self.second_core = SecondCore(columns)
         self.leaf_of_row = work.node_of_row
         self.n_bytes = work.histograms.nbytes + work.nodes.nbytes + work.codes.nbytes
+        self.n_bytes += self.second_core.handover.histogram.nbytes
 
     def fit(self, slopes: Slopes, output: int, sample: np.ndarray) -> Tree:
         """Rows outside `sample` get a leaf too, but do not shape the tree."""
-        work, residuals = self._work, slopes.residuals[output]
-        top = n_nodes = n_codes = 0
-        while top >= 0:
-            if n_nodes:
-                self._fill_in_two_threads(top, residuals)
-            top, n_nodes, n_codes = grow(
-                self._columns,
-                residuals,
-                sample,
-                self._rules,
-                work,
-                self._rows_worth_a_thread,
-                (top, n_nodes, n_codes),
-            )
+        settings, work = self._settings, self._work
+        residuals = np.ascontiguousarray(slopes.residuals[output], float)  # As the helper reads it.
+        job = TreeJob(self._columns, residuals, settings, self.second_core.handover)
+        n_nodes, n_codes = grow(job, sample, work)
         nodes = work.nodes[:n_nodes]
         self._loss.set_leaf_values(nodes, work.rows[: len(sample)], slopes.leaf_inputs[output])
-        if self._rules.max_step:
-            cap_leaves(nodes, self._rules.max_step)
+        if settings.max_step:
+            cap_leaves(nodes, settings.max_step)
         return Tree(nodes.view(_RAW_NODE).copy().view(NODE), work.codes[:n_codes].copy())
 
-    def _fill_in_two_threads(self, top: int, residuals: np.ndarray) -> None:
-        work, bins = self._work, self._columns.bins
-        index, _, *grid_values, _ = work.waiting[top].item()
-        quantiser, node = Quantiser(*grid_values), work.nodes[index]
-        rows = work.rows[node["first_row"] :][: node["n_rows"]]
-        # The helper takes a moment to wake, so it gets the smaller part.
-        own = (len(rows) + self._rows_worth_a_thread // 4) // 2
-        histogram, part = work.histograms[top], np.empty_like(work.histograms[top])
-        helping = self._helper.submit(fill_histogram, part, bins, rows[own:], residuals, quantiser)
-        fill_histogram(histogram, bins, rows[:own], residuals, quantiser)
-        helping.result()
-        histogram += part
+
+class TreeJob(NamedTuple):
+    columns: Columns
+    residuals: np.ndarray
+    settings: GrowthSettings
+    handover: Handover
 
 
-@kernel
-def grow(
-    columns: Columns,
-    residuals: np.ndarray,
-    sample: np.ndarray,
-    rules: GrowthSettings,
-    work: Workspace,
-    rows_worth_a_thread: int,
-    progress: tuple[int, int, int],
-) -> tuple[int, int, int]:
-    """Start or resume a tree in which each node's value is its mean residual.
-
-    Progress is the top of the stack (-1 when done) and the nodes and codes used. It pauses at a
-    large node, so that the caller can fill that node's histogram with more threads.
-    """
-    top, n_nodes, n_codes = progress
-    is_filled = n_nodes > 0
-    if not is_filled:
-        _plant(residuals, sample, rules, work)
-        n_nodes = 1
-    lookup = RowLookup(residuals, work.node_of_row, work.spare_rows)
-    while top >= 0:
-        waiting = work.waiting[top]
-        index, spread = waiting.index, waiting.spread
-        node = work.nodes[index]
-        rows, quantiser = (
-            rows_of(node, work),
-            Quantiser(waiting.grid_centre, waiting.grid_steps, waiting.grid_spread),
-        )
-        if waiting.needs_histogram:
-            if not is_filled:
-                if len(rows) >= rows_worth_a_thread:
-                    return top, n_nodes, n_codes
-                fill_histogram(work.histograms[top], columns.bins, rows, residuals, quantiser)
-            is_filled = False
-            if top:  # The larger sibling keeps what is left of their parent's histogram.
-                subtract_histogram(work.histograms[top - 1], work.histograms[top])
-        if node.stop:
-            top -= 1
-            continue
-        histogram = work.histograms[top]
-        if spread * _REGRID_RATIO < quantiser.spread:
-            quantiser = make_quantiser(node.value, spread, len(rows))
-            fill_histogram(histogram, columns.bins, rows, residuals, quantiser)
-        totals = node_totals(histogram, columns, index, rules.min_rows, quantiser)
-        split = find_split(histogram, columns, totals, spread, lookup, work.search)
-        if split.feature == NO_CUT:
-            node.stop = Stop.NO_CANDIDATE.value
-            top -= 1
-            continue
-        n_left, n_codes = divide(index, split, columns, rules.midpoint, n_codes, work)
-        node.left = n_nodes
-        for side in range(2):
-            n_rows = len(rows) - n_left if side else n_left
-            is_smaller = 2 * n_rows + side <= len(rows)
-            place = Place(n_nodes, 2 * node.number + side, node.first_row + side * n_left, n_rows)
-            _start_node(place, work.waiting[top + is_smaller], residuals, rules, work)
-            _set_grid(work.waiting[top + is_smaller], quantiser)
-            n_nodes += 1
-        top += 1
-        work.waiting[top].needs_histogram = not (
-            work.nodes[node.left].stop and work.nodes[node.left + 1].stop
-        )
-    if len(sample) < len(residuals):
-        _send_others_down(work.nodes[:n_nodes], columns.values, work)
-    return top, n_nodes, n_codes
-
-
-class Place(NamedTuple):
+class NewLeaf(NamedTuple):
     index_in_tree: int
-    number: int
-    first_row: int
-    n_rows: int
+    spread: float  # The standard deviation of its residuals.
 
 
 @kernel
-def _plant(
-    residuals: np.ndarray, sample: np.ndarray, rules: GrowthSettings, work: Workspace
-) -> None:
-    for index in range(len(sample)):
-        work.rows[index] = sample[index]
-    if len(sample) < len(residuals):
-        for row in range(len(residuals)):
-            work.node_of_row[row] = _OUTSIDE
-    root, waiting = work.nodes[0], work.waiting[0]
-    _start_node(Place(0, 1, 0, len(sample)), waiting, residuals, rules, work)
-    _set_grid(waiting, make_quantiser(root.value, waiting.spread, len(sample)))
-    waiting.needs_histogram = not root.stop
+def grow(job: TreeJob, sample: np.ndarray, work: Workspace) -> tuple[int, int]:
+    """Grow a tree whose values are mean residuals. Return its numbers of nodes and of codes."""
+    _plant_root(sample, job, work)
+    while has_open_leaf(work.open_leaves):
+        _split_leaf(next_slot(work.open_leaves), job, work)
+    nodes = work.nodes[: work.used.n_nodes]
+    if len(sample) < len(job.residuals):
+        _send_others_down(nodes, job.columns.values, work)
+    number_nodes(nodes)
+    return len(nodes), work.used.n_codes
 
 
-@inlined_kernel
-def _set_grid(waiting: Any, quantiser: Quantiser) -> None:
-    waiting.grid_centre, waiting.grid_steps, waiting.grid_spread = quantiser
+@pasted_kernel
+def _plant_root(sample: np.ndarray, job: TreeJob, work: Workspace) -> None:
+    _start_afresh(sample, work)
+    depth = first_row = signed(0)
+    root = _add_leaf(depth, first_row, len(sample), job, work)
+    if _may_split(root, work):
+        slot = free_slot(work.open_leaves)
+        quantiser = _quantiser_for(root, work)
+        _fill_histogram(slot, root, quantiser, job, work)
+        _open_leaf(slot, root, quantiser, job, work)
 
 
-@kernel
-def _start_node(
-    place: Place, waiting: Any, residuals: np.ndarray, rules: GrowthSettings, work: Workspace
-) -> None:
-    index = place.index_in_tree
+@pasted_kernel
+def _split_leaf(slot: int, job: TreeJob, work: Workspace) -> None:
+    leaf = work.open_leaves[slot]
+    parent, quantiser = work.nodes[leaf.index_in_tree], quantiser_of(leaf)
+    n_left = divide_rows(slot, job.columns, job.settings.midpoint, work)
+    depth, first_row, n_right = parent.depth + 1, signed(parent.first_row), parent.n_rows - n_left
+    left = _add_leaf(depth, first_row, n_left, job, work)
+    right = _add_leaf(depth, first_row + n_left, n_right, job, work)
+    parent.left = left.index_in_tree
+    if not (_may_split(left, work) or _may_split(right, work)):
+        leaf.is_open = False
+        return
+    # Only the smaller child's rows are read. The larger keeps the rest of the parent's histogram.
+    smaller, larger = (left, right) if n_left <= n_right else (right, left)
+    new_slot = free_slot(work.open_leaves)
+    _fill_histogram(new_slot, smaller, quantiser, job, work)
+    subtract_histogram(work.histograms[slot], work.histograms[new_slot])
+    leaf.is_open = False
+    if _may_split(smaller, work):
+        _open_leaf(new_slot, smaller, quantiser, job, work)
+    if _may_split(larger, work):
+        _open_leaf(slot, larger, quantiser, job, work)
+
+
+@inner_kernel
+def _add_leaf(depth: int, first_row: int, n_rows: int, job: TreeJob, work: Workspace) -> NewLeaf:
+    index = work.used.n_nodes
+    work.used.n_nodes += 1
     node = work.nodes[index]
-    node.number, node.first_row, node.n_rows = place.number, place.first_row, place.n_rows
+    node.depth, node.first_row, node.n_rows = depth, first_row, n_rows
     # Every row "goes left" at a leaf, which is to the leaf itself.
     node.left, node.feature, node.threshold, node.blanks_left = index, 0, np.inf, True
     node.left_codes = node.right_codes = node.end_codes = node.n_blank = 0
     node.gain = 0.0
     rows = rows_of(node, work)
-    node.value, waiting.spread = _measure(rows, residuals, index, work.node_of_row)
-    node.stop = _reason_to_stop(node, rows, residuals, waiting.spread, rules)
-    waiting.index, waiting.needs_histogram = index, False
+    node.value, spread = _claim_and_measure(rows, job.residuals, index, work.node_of_row)
+    node.stop = _reason_to_stop(node, rows, job.residuals, spread, job.settings)
+    return NewLeaf(index, spread)
 
 
-@kernel
-def _measure(
+@inner_kernel
+def _open_leaf(
+    slot: int, leaf: NewLeaf, quantiser: Quantiser, job: TreeJob, work: Workspace
+) -> None:
+    """Find the best split from the histogram in `slot`. A leaf that has none stays closed."""
+    if leaf.spread * _REQUANTISE_RATIO < quantiser.spread:
+        quantiser = _quantiser_for(leaf, work)
+        _fill_histogram(slot, leaf, quantiser, job, work)
+    index, histogram, columns = leaf.index_in_tree, work.histograms[slot], job.columns
+    totals = node_totals(histogram, columns, index, leaf.spread, job.settings.min_rows, quantiser)
+    lookup = RowLookup(job.residuals, work.node_of_row, work.spare_rows)
+    split = find_split(histogram, columns, totals, lookup, work.search)
+    if split.feature == NO_CUT:
+        work.nodes[index].stop = Stop.NO_CANDIDATE.value
+        return
+    store(work.open_leaves[slot], index, totals.n_rows, split, quantiser)
+    if columns.is_category[split.feature]:  # The next search overwrites the order.
+        for place in range(split.n_named):
+            work.category_orders[slot, place] = work.search.category_order[place]
+
+
+@inlined_kernel
+def _fill_histogram(
+    slot: int, leaf: NewLeaf, quantiser: Quantiser, job: TreeJob, work: Workspace
+) -> None:
+    rows, bins = rows_of(work.nodes[leaf.index_in_tree], work), job.columns.bins
+    fill_with_help(work.histograms[slot], bins, rows, job.residuals, quantiser, job.handover)
+
+
+@pasted_kernel
+def _may_split(leaf: NewLeaf, work: Workspace) -> bool:
+    return not work.nodes[leaf.index_in_tree].stop
+
+
+@pasted_kernel
+def _quantiser_for(leaf: NewLeaf, work: Workspace) -> Quantiser:
+    node = work.nodes[leaf.index_in_tree]
+    return make_quantiser(node.value, leaf.spread, node.n_rows)
+
+
+@inlined_kernel
+def _start_afresh(sample: np.ndarray, work: Workspace) -> None:
+    work.used.n_nodes = work.used.n_codes = 0
+    for index in range(len(sample)):
+        work.rows[index] = sample[index]
+    if len(sample) < len(work.node_of_row):
+        for row in range(len(work.node_of_row)):
+            work.node_of_row[row] = _OUTSIDE
+
+
+@inner_kernel
+def _claim_and_measure(
     rows: np.ndarray, residuals: np.ndarray, index: int, node_of_row: np.ndarray
 ) -> tuple[float, float]:
     """Mark the rows as this node's. Return the mean and standard deviation of their residuals."""
@@ -208,23 +209,24 @@ def _measure(
 
 @inlined_kernel
 def _reason_to_stop(
-    node: Node, rows: np.ndarray, residuals: np.ndarray, spread: float, rules: GrowthSettings
+    node: Node, rows: np.ndarray, residuals: np.ndarray, spread: float, settings: GrowthSettings
 ) -> int:
-    if node.number >= 1 << rules.max_depth:
+    if node.depth >= settings.max_depth:
         return Stop.MAX_DEPTH.value
-    if spread <= rules.most_rounding:
+    if spread <= settings.most_rounding:
         for row in rows:
-            if spread > 0 and abs(residuals[row] - node.value) > rules.rounding[row]:
+            if spread > 0 and abs(residuals[row] - node.value) > settings.rounding[row]:
                 break
         else:
             return Stop.EQUAL_RESIDUALS.value
-    if len(rows) < 2 * rules.min_rows:
+    if len(rows) < 2 * settings.min_rows:
         return Stop.NO_CANDIDATE.value
     return Stop.NOT_A_LEAF.value
 
 
-@kernel
+@inner_kernel
 def _send_others_down(nodes: np.ndarray, values: np.ndarray, work: Workspace) -> None:
+    """Find the leaves of the rows outside the sample."""
     leaves, codes, n_others = work.node_of_row, work.codes, np.uint64(0)
     for row in range(len(leaves)):
         work.spare_rows[n_others] = row

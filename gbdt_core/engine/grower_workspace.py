@@ -1,26 +1,16 @@
-"""The arrays that growing a tree writes to, made once for a whole run."""
+"""What growing a tree reads, and the arrays that it writes to, made once for a whole run."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.flat_trees import NODE, Node
-from gbdt_core.engine.numba_workarounds import view_kernel
+from gbdt_core.engine.flat_trees import NODE, NODE_INDEX, Node
+from gbdt_core.engine.numba_workarounds import pasted_kernel
+from gbdt_core.engine.open_leaves import OPEN_LEAF, most_open_leaves
 from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.engine.split_search import SearchSpace, make_search_space
 
-# A node that is still to be split. Its histogram has the same place in its own stack.
-WAITING = np.dtype(
-    [
-        ("index", "i8"),
-        ("spread", "f8"),
-        ("grid_centre", "f8"),
-        ("grid_steps", "f8"),
-        ("grid_spread", "f8"),
-        ("needs_histogram", "?"),
-    ],
-    align=True,
-)
+_USED = np.dtype([("n_nodes", "i8"), ("n_codes", "i8")], align=True)
 
 
 class GrowthSettings(NamedTuple):
@@ -35,31 +25,36 @@ class GrowthSettings(NamedTuple):
 class Workspace(NamedTuple):
     nodes: np.ndarray
     codes: np.ndarray
+    used: Any  # One record: how much of those two the tree holds so far.
     node_of_row: np.ndarray  # After a tree, each row's leaf.
     rows: np.ndarray  # The sample, arranged so that each node's rows are adjacent.
     spare_rows: np.ndarray
     side_of_bin: np.ndarray
-    waiting: np.ndarray
-    histograms: np.ndarray
+    open_leaves: np.ndarray  # (slots,)
+    histograms: np.ndarray  # (slots, all bins, 2)
+    category_orders: np.ndarray  # (slots, codes): the order that the leaf's split cuts
     search: SearchSpace
 
 
 def make_workspace(columns: Columns, max_depth: int, fewest_rows_to_name: np.ndarray) -> Workspace:
     n_rows, n_bins = columns.values.shape[1], int(columns.first_bin[-1])
     most_codes = int(np.diff(columns.first_bin)[columns.is_category].max(initial=0))
+    most_leaves, n_slots = min(2**max_depth, n_rows), most_open_leaves(max_depth, n_rows)
     return Workspace(
-        np.zeros(2 ** (max_depth + 1), NODE),
-        np.empty(min(most_codes * 2**max_depth, n_rows * max_depth), np.int32),
-        np.empty(n_rows, np.uint16),
-        np.empty(n_rows, np.uint32),
-        np.empty(n_rows + 1, np.uint32),
-        np.empty(n_bins, np.uint8),
-        np.empty(max_depth + 1, WAITING),
-        np.empty((max_depth, n_bins, 2), np.int64),
-        make_search_space(columns, fewest_rows_to_name),
+        nodes=np.zeros(2 * most_leaves, NODE),
+        codes=np.empty(min(most_codes * most_leaves, n_rows * max_depth), np.int32),
+        used=np.zeros(1, _USED)[0],
+        node_of_row=np.empty(n_rows, NODE_INDEX),
+        rows=np.empty(n_rows, np.uint32),
+        spare_rows=np.empty(n_rows + 1, np.uint32),
+        side_of_bin=np.empty(n_bins, np.uint8),
+        open_leaves=np.zeros(n_slots, OPEN_LEAF),
+        histograms=np.empty((n_slots, n_bins, 2), np.int64),
+        category_orders=np.empty((n_slots, most_codes), np.int32),
+        search=make_search_space(columns, fewest_rows_to_name),
     )
 
 
-@view_kernel
+@pasted_kernel
 def rows_of(node: Node, work: Workspace) -> np.ndarray:
     return work.rows[node.first_row : node.first_row + node.n_rows]

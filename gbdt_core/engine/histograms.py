@@ -7,14 +7,14 @@ A bin is two int64: the sum of its residuals, and a tally that packs its row cou
 rounded-up sum of its positive residuals.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gbdt_core.engine.numba_workarounds import (
     add_pair,
     inlined_kernel,
-    kernel,
+    inner_kernel,
     prefetch_row,
     signed,
 )
@@ -41,6 +41,12 @@ def make_quantiser(mean: float, spread: float, n_rows: int) -> Quantiser:
 
 
 @inlined_kernel
+def quantiser_of(record: Any) -> Quantiser:
+    """From a record that has a quantiser's fields."""
+    return Quantiser(record.centre, record.steps_per_unit, record.spread)
+
+
+@inlined_kernel
 def to_steps(residual: float, quantiser: Quantiser) -> int:
     return signed(np.rint((residual - quantiser.centre) * quantiser.steps_per_unit))
 
@@ -56,7 +62,7 @@ def positive_sum(tally: int) -> int:
     return (tally & ((1 << _COUNT_SHIFT) - 1)) << _POSITIVE_SHIFT
 
 
-@kernel
+@inner_kernel
 def fill_histogram(
     histogram: np.ndarray,
     bins: np.ndarray,
@@ -75,7 +81,13 @@ def fill_histogram(
             add_pair(histogram, bins[row, feature], steps, tally)
 
 
-@kernel
+@inner_kernel
+def add_histogram(histogram: np.ndarray, part: np.ndarray) -> None:
+    for index in range(len(histogram)):
+        add_pair(histogram, index, part[index, SUM], part[index, TALLY])
+
+
+@inner_kernel
 def subtract_histogram(histogram: np.ndarray, part: np.ndarray) -> None:
     for index in range(len(histogram)):
         add_pair(histogram, index, -part[index, SUM], -part[index, TALLY])

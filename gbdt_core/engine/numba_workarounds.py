@@ -1,5 +1,6 @@
-"""How kernels are compiled, and the three compiler features that numba does not expose."""
+"""How kernels are compiled, and all that works around numba. No other file imports it."""
 
+import ctypes
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +11,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,7 +25,8 @@ def _compiler(**options: object) -> Callable[[Function], Function]:
     def compile_lazily(function: Function) -> Function:
         function.__qualname__ += f"_{_SOURCE_STAMP:x}"
         # Never parallel=True: without OpenMP it aborts the process when two visitors train.
-        compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        decorate = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+        compiled = decorate(function)
         with suppress(RuntimeError):  # If no folder is writable, each process compiles for itself.
             compiled.enable_caching()
         return cast(Function, compiled)
@@ -34,11 +36,21 @@ def _compiler(**options: object) -> Callable[[Function], Function]:
 
 # Counting references to array views would cost more than searching a small node does.
 kernel = _compiler(_nrt=False)
-inlined_kernel = _compiler(_nrt=False, forceinline=True, no_cpython_wrapper=True)
-# Without reference counts, a view can be returned only by pasting the function into its caller.
-view_kernel = _compiler(_nrt=False, inline="always")
+# Only kernels may call the next three. An entry from Python takes long to compile.
+inner_kernel = _compiler(_nrt=False, no_cpython_wrapper=True)
+inlined_kernel = _compiler(_nrt=False, no_cpython_wrapper=True, forceinline=True)
+# Pasted into its caller as source. Without reference counts, nothing else can return a view.
+# And numba optimises a kernel again for each level of callers, so a level less compiles sooner.
+pasted_kernel = _compiler(_nrt=False, inline="always")
 summing_kernel = _compiler(_nrt=False, fastmath={"reassoc"})  # May add in any order.
 allocating_kernel = _compiler(_nrt=True)
+# Plain numpy when Python calls it, and compiled when a kernel does.
+shared_with_numpy: Callable[[Function], Function] = register_jitable
+
+
+def compile_now(function: Any, *arguments: object) -> None:
+    """numba compiles in the thread that calls first, and a daemon can be cut off halfway."""
+    function.compile(tuple(map(numba.typeof, arguments)))
 
 
 def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -87,7 +99,24 @@ def _rarely(_typing: Any, condition: Any) -> Any:
     return types.boolean(types.boolean), generate
 
 
+@intrinsic
+def _array_at(_typing: Any, address: Any, length: Any, kind: Any) -> Any:
+    array_type = types.Array(kind.instance_type, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(array_type)(context, builder)
+        data = builder.inttoptr(arguments[0], array.data.type)
+        size = context.get_constant(types.intp, array_type.dtype.bitwidth // 8)
+        context.populate_array(
+            array, data=data, shape=[arguments[1]], strides=[size], itemsize=size, meminfo=None
+        )
+        return array._getvalue()
+
+    return array_type(types.uintp, types.intp, kind), generate
+
+
 # In a kernel, int() leaves a number unsigned, and mixing signs would give a float.
+# It also spares a kernel that is passed a constant from being compiled again for that value.
 signed = cast(Callable[[Any], int], np.int64)
 # rarely(condition) is the condition. It keeps the compiler from computing both outcomes.
 rarely: Any = _rarely
@@ -95,3 +124,49 @@ rarely: Any = _rarely
 add_pair: Any = _add_pair
 # prefetch_row(matrix, row) asks the processor to start loading a row that is needed soon.
 prefetch_row: Any = _prefetch_row
+# array_at(address, length, kind) lets a running kernel read an array that another thread holds.
+# numba's own `carray` needs reference counts.
+array_at: Any = _array_at
+
+
+def _python_api(name: str, result: Any, *arguments: Any) -> Any:
+    return ctypes.PYFUNCTYPE(result, *arguments)((name, ctypes.pythonapi))
+
+
+class KernelLock:
+    """A lock, held from the start, that kernels use by its `address`.
+
+    numba has no locks. Those of Python's C API need no GIL, and a thread that waits on one sleeps.
+    """
+
+    _allocate = _python_api("PyThread_allocate_lock", ctypes.c_void_p)
+    _acquire = _python_api("PyThread_acquire_lock", ctypes.c_int, ctypes.c_void_p, ctypes.c_int)
+    _release = _python_api("PyThread_release_lock", None, ctypes.c_void_p)
+    _free = _python_api("PyThread_free_lock", None, ctypes.c_void_p)
+
+    def __init__(self) -> None:
+        self.address: int = self._allocate()
+        self._acquire(self.address, 0)
+
+    def release(self) -> None:
+        self._release(self.address)
+
+    def __del__(self) -> None:
+        self._free(self.address)
+
+
+# By name, because a kernel that holds a function's address cannot be cached.
+_acquire_lock: Any = types.ExternalFunction(
+    "PyThread_acquire_lock", types.intc(types.intp, types.intc)
+)
+release: Any = types.ExternalFunction("PyThread_release_lock", types.void(types.intp))
+
+
+@inlined_kernel
+def acquire(lock: int) -> None:
+    _acquire_lock(lock, 1)
+
+
+@inlined_kernel
+def try_acquire(lock: int) -> bool:
+    return _acquire_lock(lock, 0) != 0

@@ -4,27 +4,27 @@ import numpy as np
 
 from gbdt_core.engine.flat_trees import Node, midpoints
 from gbdt_core.engine.grower_workspace import Workspace, rows_of
-from gbdt_core.engine.numba_workarounds import inlined_kernel, kernel, rarely, signed
+from gbdt_core.engine.numba_workarounds import inlined_kernel, inner_kernel, rarely, signed
+from gbdt_core.engine.open_leaves import OpenLeaf
 from gbdt_core.engine.sorted_columns import Columns
-from gbdt_core.engine.split_search import IS_BLANK, Split
+from gbdt_core.engine.split_search import IS_BLANK
 
 _RIGHT, _LEFT, _BY_VALUE, _UNNAMED = 0, 1, 2, 3
 
 
-@kernel
-def divide(
-    index: int, split: Split, columns: Columns, midpoint: bool, n_codes: int, work: Workspace
-) -> tuple[int, int]:
-    """Return how many rows went left, and how many category codes the tree now holds."""
-    node, feature = work.nodes[index], split.feature
+@inner_kernel
+def divide_rows(slot: int, columns: Columns, midpoint: bool, work: Workspace) -> int:
+    """Make the split of the open leaf in `slot`. Return how many rows went left."""
+    split = work.open_leaves[slot]
+    node, feature = work.nodes[split.index_in_tree], split.feature
     node.feature, node.gain = feature, split.gain
     node.blanks_left, node.n_blank = split.blanks_left, split.n_blank
     node.threshold = -np.inf if split.cut == IS_BLANK else np.nan
     sides = work.side_of_bin[columns.first_bin[feature] : columns.first_bin[feature + 1]]
     if columns.is_category[feature]:
-        n_codes = _name_categories(node, split, sides, n_codes, work)
+        _name_categories(node, split, work.category_orders[slot], sides, work)
     else:
-        _place_threshold(node, index, split, columns, sides, work)
+        _place_threshold(node, split, columns, sides, work)
     rows, values = rows_of(node, work), columns.values[feature]
     n_left = _partition(rows, columns.bins_by_feature[feature], values, node.threshold, work)
     if node.n_blank == 0:
@@ -35,12 +35,12 @@ def divide(
             if values[row] > lower:
                 lower = values[row]
         node.threshold = midpoints(lower, node.threshold)
-    return n_left, n_codes
+    return n_left
 
 
 @inlined_kernel
 def _place_threshold(
-    node: Node, index: int, split: Split, columns: Columns, sides: np.ndarray, work: Workspace
+    node: Node, split: OpenLeaf, columns: Columns, sides: np.ndarray, work: Workspace
 ) -> None:
     cut_bin, is_mixed = 0, False
     if split.cut != IS_BLANK:
@@ -48,7 +48,7 @@ def _place_threshold(
         cut_bin = signed(columns.bins_by_feature[split.feature, order[position]])
         # A bin with a single value can be long, and any of its rows has the threshold.
         is_mixed = columns.bin_is_mixed[cut_bin]
-        while is_mixed and work.node_of_row[order[position]] != index:
+        while is_mixed and work.node_of_row[order[position]] != split.index_in_tree:
             position += 1
         node.threshold = columns.values[split.feature, order[position]]
         cut_bin -= columns.first_bin[split.feature]
@@ -61,20 +61,20 @@ def _place_threshold(
 
 @inlined_kernel
 def _name_categories(
-    node: Node, split: Split, sides: np.ndarray, n_codes: int, work: Workspace
-) -> int:
+    node: Node, split: OpenLeaf, order: np.ndarray, sides: np.ndarray, work: Workspace
+) -> None:
     for code in range(len(sides)):
         sides[code] = _UNNAMED
     for place in range(split.n_named):
         is_left = split.cut != IS_BLANK and place < split.cut
-        sides[work.search.category_order[place]] = _LEFT if is_left else _RIGHT
-    node.left_codes = n_codes
+        sides[order[place]] = _LEFT if is_left else _RIGHT
+    node.left_codes = work.used.n_codes
     node.right_codes = _list_codes(sides, np.uint8(_LEFT), work.codes, node.left_codes)
     node.end_codes = _list_codes(sides, np.uint8(_RIGHT), work.codes, node.right_codes)
     for code in range(len(sides)):
         if sides[code] == _UNNAMED:
             sides[code] = _LEFT if split.blanks_left else _RIGHT
-    return node.end_codes
+    work.used.n_codes = node.end_codes
 
 
 @inlined_kernel
@@ -86,7 +86,7 @@ def _list_codes(sides: np.ndarray, side: np.uint8, codes: np.ndarray, n_codes: i
     return n_codes
 
 
-@kernel
+@inner_kernel
 def _partition(
     rows: np.ndarray, bins: np.ndarray, values: np.ndarray, threshold: float, work: Workspace
 ) -> int:

@@ -4,21 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.bin_scanning import (
-    NO_CUT,
-    NO_SCORE,
-    BinScores,
-    NodeTotals,
-    RowLookup,
-    centred,
-    score_bins,
-    score_cut,
-    walk_bins,
-)
+from gbdt_core.engine.bin_scanning import NO_CUT, BinScores, RowLookup, score_bins, walk_bins
 from gbdt_core.engine.categories import order_categories
 from gbdt_core.engine.histograms import SUM, TALLY, Quantiser, row_count
-from gbdt_core.engine.numba_workarounds import add_pair, inlined_kernel, kernel, view_kernel
+from gbdt_core.engine.numba_workarounds import add_pair, inlined_kernel, inner_kernel, pasted_kernel
 from gbdt_core.engine.sorted_columns import Columns
+from gbdt_core.engine.split_score import (
+    NO_SCORE,
+    NodeTotals,
+    centred,
+    cut_score,
+    perfect_score,
+    to_gain,
+)
 
 TIE_TOLERANCE = 1e-12  # Times the node's own loss.
 IS_BLANK = 2**40  # The cut of "x is blank": after every other one, as in ties.
@@ -62,31 +60,36 @@ def make_search_space(columns: Columns, fewest_rows_to_name: np.ndarray) -> Sear
 
 @inlined_kernel
 def node_totals(
-    histogram: np.ndarray, columns: Columns, index: int, min_rows: int, quantiser: Quantiser
+    histogram: np.ndarray,
+    columns: Columns,
+    index: int,
+    spread: float,
+    min_rows: int,
+    quantiser: Quantiser,
 ) -> NodeTotals:
     total, tally = 0, 0
     for each in range(columns.first_bin[1]):
         total += histogram[each, SUM]
         tally += histogram[each, TALLY]
     n_rows = row_count(tally)
-    return NodeTotals(index, n_rows, total // n_rows, total % n_rows / n_rows, min_rows, quantiser)
+    whole_mean, fraction_mean = total // n_rows, total % n_rows / n_rows
+    spread *= quantiser.steps_per_unit
+    return NodeTotals(index, n_rows, whole_mean, fraction_mean, spread, min_rows, quantiser)
 
 
-@kernel
+@inner_kernel
 def find_split(
     histogram: np.ndarray,
     columns: Columns,
     node: NodeTotals,
-    spread: float,
     rows: RowLookup,
     space: SearchSpace,
 ) -> Split:
     """The first candidate, by column and then by cut, that ties with the best."""
-    spread_in_steps = spread * node.quantiser.steps_per_unit
-    tolerance = TIE_TOLERANCE * spread_in_steps**2
+    tolerance = TIE_TOLERANCE * perfect_score(node)
     n_features, best = len(space.scores), NO_SCORE
     for feature in range(n_features):
-        bins = _bins_of(histogram, columns, feature, node, spread_in_steps, space)
+        bins = _bins_of(histogram, columns, feature, node, space)
         score = _score_is_blank(bins, node)
         for side in range(_n_sides(bins)):
             edge, space.bounds[feature, side] = score_bins(bins, side == 1, node, space.bin_scores)
@@ -96,7 +99,7 @@ def find_split(
     for feature in range(n_features):
         if not columns.has_mixed_bins[feature]:
             continue
-        bins = _bins_of(histogram, columns, feature, node, spread_in_steps, space)
+        bins = _bins_of(histogram, columns, feature, node, space)
         for side in range(_n_sides(bins)):
             floor = max(best - tolerance, 0.0)
             if space.bounds[feature, side] >= floor:
@@ -108,19 +111,13 @@ def find_split(
     floor = max(best - tolerance, 0.0)
     for feature in range(n_features):
         if space.scores[feature] >= floor:
-            bins = _bins_of(histogram, columns, feature, node, spread_in_steps, space)
+            bins = _bins_of(histogram, columns, feature, node, space)
             cut, blanks_left = _first_cut(
                 columns, feature, bins, node, rows, space.bin_scores, floor
             )
             if cut != NO_CUT:
-                gain = (
-                    best
-                    / node.quantiser.steps_per_unit
-                    / node.quantiser.steps_per_unit
-                    * node.n_rows
-                )
                 n_blank = row_count(bins[-1, TALLY])
-                return Split(feature, cut, blanks_left, n_blank, len(bins) - 1, gain)
+                return Split(feature, cut, blanks_left, n_blank, len(bins) - 1, to_gain(best, node))
     return Split(NO_CUT, NO_CUT, False, 0, 0, 0.0)
 
 
@@ -135,11 +132,10 @@ def _score_is_blank(bins: np.ndarray, node: NodeTotals) -> float:
     n_blank, blank_sum = centred(bins[-1, SUM], bins[-1, TALLY], node)
     if not node.min_rows <= n_blank <= node.n_rows - node.min_rows:
         return NO_SCORE
-    above, below = score_cut(float(n_blank), blank_sum, node)
-    return above / below
+    return cut_score(float(n_blank), blank_sum, node)
 
 
-@kernel
+@inner_kernel
 def _first_cut(
     columns: Columns,
     feature: int,
@@ -168,33 +164,32 @@ def _first_cut(
     return first if is_found else NO_CUT, blanks_left
 
 
-@view_kernel
+@pasted_kernel
 def _bins_of(
     histogram: np.ndarray,
     columns: Columns,
     feature: int,
     node: NodeTotals,
-    spread: float,
     space: SearchSpace,
 ) -> np.ndarray:
     """A feature's bins in the order of its cuts, blanks last."""
     bins = histogram[columns.first_bin[feature] : columns.first_bin[feature + 1]]
     if columns.is_category[feature]:
-        n_named = _arrange_categories(bins, node, spread, space.fewest_rows_to_name[feature], space)
+        n_named = _arrange_categories(bins, node, space.fewest_rows_to_name[feature], space)
         return space.category_bins[: n_named + 1]
     return bins
 
 
-@kernel
+@inner_kernel
 def _arrange_categories(
-    bins: np.ndarray, node: NodeTotals, spread: float, fewest_rows: int, space: SearchSpace
+    bins: np.ndarray, node: NodeTotals, fewest_rows: int, space: SearchSpace
 ) -> int:
     n_categories = len(bins) - 1
     counts, sums = space.category_counts[:n_categories], space.category_sums
     for code in range(n_categories):
         counts[code], bin_sum = centred(bins[code, SUM], bins[code, TALLY], node)
         sums[code] = bin_sum - counts[code] * node.fraction_mean
-    n_named = order_categories(counts, sums, spread, fewest_rows, space.category_order)
+    n_named = order_categories(counts, sums, node.spread, fewest_rows, space.category_order)
     arranged = space.category_bins
     for place in range(n_named + 1):
         code = space.category_order[place] if place < n_named else n_categories

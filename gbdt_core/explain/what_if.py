@@ -65,6 +65,7 @@ def _graft(rule: Rule, left: Tree, right: Tree) -> Tree:
         places = np.r_[child, n_placed : n_placed + len(branch.nodes) - 1]
         moved = branch.nodes.copy()
         moved["left"] = places[moved["left"]]
+        moved["depth"] += 1
         moved["number"] += (child * 2 ** np.floor(np.log2(moved["number"]))).astype(np.uint16)
         for name in ("left_codes", "right_codes", "end_codes"):
             moved[name] += len(codes)
