@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbdt_core.engine.bin_scanning import NO_CUT, RowLookup
-from gbdt_core.engine.flat_trees import NODE, NODE_INDEX, Node, Stop, Tree, step_down, tree_depth
+from gbdt_core.engine.flat_trees import NODE, Node, Stop, Tree, step_down, tree_depth
 from gbdt_core.engine.grower_workspace import GrowthSettings, Workspace, make_workspace, rows_of
 from gbdt_core.engine.heap_numbers import number_nodes
 from gbdt_core.engine.histograms import Quantiser, make_quantiser, quantiser_of, subtract_histogram
@@ -28,7 +28,6 @@ from gbdt_core.engine.second_core import Handover, SecondCore, fill_with_help
 from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.engine.split_search import find_split, node_totals
 
-_OUTSIDE = np.iinfo(NODE_INDEX).max  # The node of a row that the tree is not fitted to.
 # A node whose residuals vary this much less than its quantiser's needs finer steps to find ties.
 _REQUANTISE_RATIO = 64
 _RAW_NODE = np.dtype((np.void, NODE.itemsize))  # Copies in one piece, not field by field.
@@ -188,7 +187,13 @@ def _start_afresh(sample: np.ndarray, work: Workspace) -> None:
         work.rows[index] = sample[index]
     if len(sample) < len(work.node_of_row):
         for row in range(len(work.node_of_row)):
-            work.node_of_row[row] = _OUTSIDE
+            work.node_of_row[row] = _no_node(work)
+
+
+@pasted_kernel
+def _no_node(work: Workspace) -> int:
+    """Marks the rows outside the sample."""
+    return len(work.nodes)
 
 
 @inner_kernel
@@ -230,7 +235,7 @@ def _send_others_down(nodes: np.ndarray, values: np.ndarray, work: Workspace) ->
     leaves, codes, n_others = work.node_of_row, work.codes, np.uint64(0)
     for row in range(len(leaves)):
         work.spare_rows[n_others] = row
-        n_others += np.uint64(leaves[row] == _OUTSIDE)
+        n_others += np.uint64(leaves[row] == _no_node(work))
     others = work.spare_rows[:n_others]
     for other in others:
         leaves[other] = 0

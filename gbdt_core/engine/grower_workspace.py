@@ -40,11 +40,13 @@ def make_workspace(columns: Columns, max_depth: int, fewest_rows_to_name: np.nda
     n_rows, n_bins = columns.values.shape[1], int(columns.first_bin[-1])
     most_codes = int(np.diff(columns.first_bin)[columns.is_category].max(initial=0))
     most_leaves, n_slots = min(2**max_depth, n_rows), most_open_leaves(max_depth, n_rows)
+    # 16 bits make training a few percent faster, so 32 are kept for the trees that need them.
+    node_index = np.uint16 if 2 * most_leaves < 2**16 else NODE_INDEX
     return Workspace(
         nodes=np.zeros(2 * most_leaves, NODE),
         codes=np.empty(min(most_codes * most_leaves, n_rows * max_depth), np.int32),
         used=np.zeros(1, _USED)[0],
-        node_of_row=np.empty(n_rows, NODE_INDEX),
+        node_of_row=np.empty(n_rows, node_index),
         rows=np.empty(n_rows, np.uint32),
         spare_rows=np.empty(n_rows + 1, np.uint32),
         side_of_bin=np.empty(n_bins, np.uint8),

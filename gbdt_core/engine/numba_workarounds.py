@@ -37,7 +37,8 @@ def _compiler(**options: object) -> Callable[[Function], Function]:
 # Counting references to array views would cost more than searching a small node does.
 kernel = _compiler(_nrt=False)
 # Only kernels may call the next three. An entry from Python takes long to compile.
-inner_kernel = _compiler(_nrt=False, no_cpython_wrapper=True)
+# Left unsaid, `forceinline` is inherited from the first caller, and hot loops lose registers.
+inner_kernel = _compiler(_nrt=False, no_cpython_wrapper=True, forceinline=False)
 inlined_kernel = _compiler(_nrt=False, no_cpython_wrapper=True, forceinline=True)
 # Pasted into its caller as source. Without reference counts, nothing else can return a view.
 # And numba optimises a kernel again for each level of callers, so a level less compiles sooner.

@@ -105,6 +105,14 @@ def test_compile_now_builds_only_the_entries_that_are_needed(kind, has_entry):
     assert "@cfunc." not in code_of(double)
 
 
+def test_an_inner_kernel_is_not_inlined_just_because_its_caller_is():
+    callee = uncached(lambda number: 2 * number, inner_kernel)
+    caller = uncached(lambda number: callee(number), inlined_kernel)
+    compile_now(caller, 1)
+    assert "alwaysinline" in code_of(caller)
+    assert "alwaysinline" not in code_of(callee)
+
+
 def test_add_pair_is_one_addition_without_a_carry():
     pairs = np.array([[1, 2], [-1, 4], [5, 6]])
     add = uncached(lambda pairs, row, first, second: add_pair(pairs, row, first, second))
