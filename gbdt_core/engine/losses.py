@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.leaves import SMALLEST_CURVATURE, set_medians, set_newton_steps
+from gbdt_core.engine.leaf_values import SMALLEST_CURVATURE, set_medians, set_newton_steps
 from gbdt_core.formulas import SUM, Expression, Number, added, call, mean, median, total
 
 _ROUNDING = 4 * np.finfo(float).eps

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gbdt_core.digits import fixed, rounded, usual_decimals
+from gbdt_core.engine.flat_trees import path_to
 from gbdt_core.engine.losses import LogLoss
-from gbdt_core.engine.trees import path_to
 from gbdt_core.explain.rounds import probability_line
 from gbdt_core.explain.rows import beside
 from gbdt_core.explain.rules import branch_taken, rule_of

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gbdt_core.digits import Notation
+from gbdt_core.engine.flat_trees import Node, Stop
 from gbdt_core.engine.losses import LogLoss
-from gbdt_core.engine.trees import Node, Stop
 from gbdt_core.errors import quoted
 from gbdt_core.explain.rows import row_table
 from gbdt_core.formulas import Number, Worked, call, mean, squared_distances, work_out

@@ -8,7 +8,7 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from gbdt_core.engine.trees import Tree
+from gbdt_core.engine.flat_trees import Tree
 from gbdt_core.errors import InputError
 from gbdt_core.explain.advice import early_stop
 from gbdt_core.explain.candidates import SplitSummary
