@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench pictures requirements
+.PHONY: run test test-oldest lint bench pictures requirements
 
 run: .venv/.run
 	$(BIN)/gbdt-explorer $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest $(ARGS)
+
+test-oldest: .venv/oldest/.dev
+	NUMBA_CACHE_DIR=.venv/oldest/kernels .venv/oldest/bin/pytest --ignore tests/browser $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -38,4 +41,11 @@ requirements: .venv/.run
 
 .venv/.dev: .venv/.run
 	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[dev]'
+	touch $@
+
+# Each dependency at the lower bound that pyproject.toml declares.
+.venv/oldest/.dev: pyproject.toml
+	$(PYTHON) -m venv .venv/oldest
+	sed -n 's/^ *"\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > .venv/oldest/bounds.txt
+	.venv/oldest/bin/pip install --quiet --constraint .venv/oldest/bounds.txt --editable '.[dev]'
 	touch $@

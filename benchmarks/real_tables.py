@@ -16,7 +16,7 @@ import pandas as pd
 
 import gbdt_core as gbdt
 from benchmarks.common import print_header, print_row, seconds
-from gbdt_core.tables.columns import Role
+from gbdt_core.tables.typed_columns import Role
 
 SEEDS = range(10)
 SETTINGS: dict[str, Any] = {
@@ -30,7 +30,7 @@ SETTINGS: dict[str, Any] = {
 def as_lightgbm_takes_it(model: gbdt.Model) -> pd.DataFrame:
     """The same features, with categories marked as such."""
     frame = pd.DataFrame(model.data.values.T)
-    for index, feature in enumerate(model.data.features):
+    for index, feature in enumerate(model.ensemble.features):
         if feature.kind is Role.CATEGORY:
             frame[index] = frame[index].astype("category")
     return frame
@@ -46,9 +46,9 @@ def fit_lightgbm(model: gbdt.Model, frame: pd.DataFrame, threads: int) -> lightg
         "num_leaves": 8,
         "min_data_in_leaf": 20,
     }
-    if model.loss.n_outputs > 1:
+    if model.loss.is_multiclass:
         parameters |= {"objective": "multiclass", "num_class": model.loss.n_outputs}
-    data = lightgbm.Dataset(frame, model.booster.targets[~model.held_out])
+    data = lightgbm.Dataset(frame, model.fit.targets[~model.held_out])
     return lightgbm.train(parameters | {"num_threads": threads, "verbose": -1}, data, 100)
 
 
@@ -61,7 +61,7 @@ def error_ratios(table: pd.DataFrame, target: str, loss: str) -> list[float]:
         model, frame = models[0], as_lightgbm_takes_it(models[0])
         peer = fit_lightgbm(model, frame[~model.held_out], 2)
         scores = np.atleast_2d(np.transpose(peer.predict(frame[model.held_out], raw_score=True)))
-        theirs = model.loss.slopes(model.booster.targets[model.held_out], scores).losses.mean()
+        theirs = model.loss.slopes(model.fit.targets[model.held_out], scores).losses.mean()
         errors.append([*(each.losses["held_out"].iloc[-1] for each in models), theirs])
     means = np.mean(errors, axis=0) ** (0.5 if loss == "squared_error" else 1)
     return list((means[:2] / means[2]).tolist())

@@ -1,11 +1,11 @@
 """Exact gradient boosted trees whose every number can be checked by hand."""
 
 from gbdt_core.errors import InputError, InputWarning
-from gbdt_core.model import Model
+from gbdt_core.model.trained_model import Model
+from gbdt_core.model.training import train
 from gbdt_core.sharing.project_format import open_project
-from gbdt_core.tables.examples import example_table
-from gbdt_core.tables.reader import read_table
-from gbdt_core.training import train
+from gbdt_core.tables.example_tables import example_table
+from gbdt_core.tables.table_reader import read_table
 
 __all__ = [
     "InputError",

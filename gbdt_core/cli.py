@@ -11,8 +11,8 @@ from gbdt_core.errors import InputError
 from gbdt_core.limits import LOCAL
 from gbdt_core.paths import APP_FOLDER
 from gbdt_core.sharing.project import Project
-from gbdt_core.tables.examples import DEFAULT_EXAMPLE
-from gbdt_core.ui.address import START_FILE_VARIABLE, open_start_file
+from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE
+from gbdt_core.ui.state.address_bar import START_FILE_VARIABLE, open_start_file
 
 
 def _port(text: str) -> int:

@@ -3,11 +3,13 @@
 import os
 from dataclasses import asdict, dataclass, replace
 
-from gbdt_core.errors import InputError, counted, quoted
+from gbdt_core.errors import InputError
 from gbdt_core.settings import Settings
+from gbdt_core.wording.messages import N_, _, quoted, sentences
 
 # A leaf takes memory for as long as the model lives, so it is priced like this many cells.
 LEAF_WORK = 4000
+FILE_TOO_LARGE = N_("The file is larger than the limit of {megabytes:,} MB.")
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Limits:
         for variable, default in self.as_environment().items():
             text = os.environ.get(variable, default)
             if not text.isdecimal() or int(text) == 0:
-                raise InputError(f"{variable} must be a whole number above 0, not {quoted(text)}.")
+                message = N_("{name} must be a whole number above 0, not {value}.")
+                raise InputError(_(message, name=variable, value=quoted(text)))
             values.append(int(text))
         return Limits(*values)
 
@@ -44,18 +47,20 @@ class Limits:
         """A blank cell takes one byte of a CSV file and eight in memory, and edits add more."""
         return replace(self, megabytes=16 * self.megabytes)
 
-    def check_size(self, n_bytes: int, what: str = "The file") -> None:
+    def check_size(self, n_bytes: int, message: str = FILE_TOO_LARGE) -> None:
+        """`message` has the field `megabytes`."""
         if n_bytes > self.n_bytes:
-            raise InputError(
-                f"{what} is larger than the limit of {self.megabytes:,} MB. "
-                "Keep fewer rows or columns."
-            )
+            refusal = _(message, megabytes=self.megabytes)
+            raise InputError(sentences(refusal, _("Keep fewer rows or columns.")))
 
     def check_shape(self, n_rows: int = 0, n_columns: int = 0) -> None:
         if n_rows > self.rows:
-            raise InputError(f"The table has more rows than the limit of {self.rows:,}.")
+            raise InputError(
+                _("The table has more rows than the limit of {most:,}.", most=self.rows)
+            )
         if n_columns > self.columns:
-            raise InputError(f"The table has more columns than the limit of {self.columns:,}.")
+            message = N_("The table has more columns than the limit of {most:,}.")
+            raise InputError(_(message, most=self.columns))
 
     def most_trees(self, settings: Settings, n_rows: int, n_features: int, n_outputs: int) -> int:
         leaves = min(2**settings.max_depth, n_rows)
@@ -66,15 +71,20 @@ class Limits:
         affordable = self.most_trees(settings, n_rows, n_features, n_outputs)
         if settings.n_trees <= affordable:
             return
-        classes = f" for {n_outputs} classes" if n_outputs > 1 else ""
+        refusal = _(
+            "This is more work than this server's budget allows (trees: {trees:,}, depth: {depth}, "
+            "rows: {rows:,}, features: {features:,}).",
+            trees=settings.n_trees * n_outputs,
+            depth=settings.max_depth,
+            rows=n_rows,
+            features=n_features,
+        )
         advice = (
-            f"Lower Trees to {affordable:,} or fewer, lower Depth" if affordable else "Lower Depth"
+            N_("Lower Trees to {most:,} or fewer, lower Depth, or use fewer rows or features.")
+            if affordable
+            else N_("Lower Depth, or use fewer rows or features.")
         )
-        raise InputError(
-            f"{counted(settings.n_trees, 'tree')} of depth {settings.max_depth}{classes} on "
-            f"{counted(n_rows, 'row')} and {counted(n_features, 'feature')} is more work than "
-            f"this server's budget allows. {advice}, or use fewer rows or features."
-        )
+        raise InputError(sentences(refusal, _(advice, most=affordable)))
 
 
 LOCAL = Limits(megabytes=100, rows=1_000_000, columns=500, work=10**14)

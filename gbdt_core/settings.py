@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from gbdt_core.engine.loss_functions import LOSSES
 from gbdt_core.specs import described, specs_of
+from gbdt_core.wording.messages import N_, _
 
 MAX_CLASSES = 20
+THRESHOLDS = {"observed": N_("observed"), "midpoint": N_("midpoint")}
 REAL_TABLE_ROWS = 50  # From here on, a table is for predicting, not for working by hand.
 
 
@@ -16,62 +19,62 @@ def _setting(default: Any, link_key: str, label: str, help: str, **bounds: Any) 
 @dataclass(frozen=True)
 class Settings:
     n_trees: int = _setting(
-        100, "trees", "Trees",
-        "Rounds of boosting. Each fits a tree to what is still wrong.",
+        100, "trees", N_("Trees"),
+        N_("Rounds of boosting. Each fits a tree to what is still wrong."),
         low=1, high=1000, whole=True,
     )  # fmt: skip
     learning_rate: float = _setting(
-        0.1, "rate", "Learning rate",
-        "The share of each leaf value that is added to the prediction.",
+        0.1, "rate", N_("Learning rate"),
+        N_("The share of each leaf value that is added to the prediction."),
         low=0.01, high=1,
     )  # fmt: skip
     max_depth: int = _setting(
-        3, "depth", "Depth",
-        "Splits from root to leaf. Depth 1 is one split and two leaves; "
-        "tutorials that count levels call that “2 levels”.",
+        3, "depth", N_("Depth"),
+        N_("Splits from root to leaf. Depth 1 is one split and two leaves; "
+           "tutorials that count levels call that “2 levels”."),
         low=1, high=8, whole=True,
     )  # fmt: skip
     loss: str | None = _setting(
-        None, "loss", "Loss",
-        "What the trees try to make small. Log loss treats the target as classes.",
-        choices=("squared_error", "absolute_error", "log_loss"),
+        None, "loss", N_("Loss"),
+        N_("What the trees try to make small. Log loss treats the target as classes."),
+        choices=LOSSES.keys(),
     )  # fmt: skip
     validation: float = _setting(
-        0.0, "held_out", "Held-out share",
-        "Rows that no tree sees. Their loss shows when the model overfits.",
+        0.0, "held_out", N_("Held-out share"),
+        N_("Rows that no tree sees. Their loss shows when the model overfits."),
         low=0, high=0.9,
     )  # fmt: skip
     patience: int | None = _setting(
-        None, "patience", "Patience",
-        "Stop after this many rounds without a better held-out loss "
-        "(training loss if nothing is held out).",
+        None, "patience", N_("Patience"),
+        N_("Stop after this many rounds without a better held-out loss "
+           "(training loss if nothing is held out)."),
         low=1, high=1000, whole=True,
     )  # fmt: skip
     min_samples_leaf: int = _setting(
-        1, "leaf_rows", "Rows per leaf",
-        "A split must leave at least this many rows on each side.",
+        1, "leaf_rows", N_("Rows per leaf"),
+        N_("A split must leave at least this many rows on each side."),
         low=1, high=1_000_000, whole=True,
     )  # fmt: skip
     subsample: float = _setting(
-        1.0, "subsample", "Row subsample",
-        "The share of the training rows that each round draws at random.",
+        1.0, "subsample", N_("Row subsample"),
+        N_("The share of the training rows that each round draws at random."),
         low=0.01, high=1,
     )  # fmt: skip
     seed: int = _setting(
-        0, "seed", "Seed",
-        "Decides which rows are held out and drawn. The same seed gives the same model.",
+        0, "seed", N_("Seed"),
+        N_("Decides which rows are held out and drawn. The same seed gives the same model."),
         low=0, high=2**32 - 1, whole=True,
     )  # fmt: skip
     threshold: str | None = _setting(
-        None, "threshold", "Thresholds",
-        "Split at a value in the table, or halfway to the next lower one as scikit-learn does. "
-        "Unless you choose, tables of 50 rows or more get midpoints.",
-        choices=("observed", "midpoint"),
+        None, "threshold", N_("Thresholds"),
+        N_("Split at a value in the table, or halfway to the next lower one as scikit-learn does. "
+           "Unless you choose, tables of 50 rows or more get midpoints."),
+        choices=THRESHOLDS.keys(),
     )  # fmt: skip
     max_step: float | None = _setting(
-        None, "max_step", "Leaf cap",
-        "No leaf value goes beyond ± this, and 0 means no cap. Without one, a log-loss leaf of "
-        "nearly certain rows can overshoot wildly.",
+        None, "max_step", N_("Leaf cap"),
+        N_("No leaf value goes beyond ± this, and 0 means no cap. Without one, a log-loss leaf of "
+           "nearly certain rows can overshoot wildly."),
         low=0, high=10**9,
     )  # fmt: skip
 
@@ -81,3 +84,9 @@ class Settings:
 
 
 SPECS = specs_of(Settings)
+
+
+def choice_title(setting: str, value: object) -> str:
+    """How a setting's value is shown."""
+    titles = {"loss": {name: loss.title for name, loss in LOSSES.items()}, "threshold": THRESHOLDS}
+    return _(titles[setting][str(value)]) if setting in titles else str(value)

@@ -1,10 +1,12 @@
 """What a setting or a part of the view may be, and how an address spells it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
 
-from gbdt_core.errors import InputError, listed, quoted
+from gbdt_core.errors import InputError
+from gbdt_core.wording.messages import N_, _, listed, quoted
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Spec:
     low: float = 0
     high: float = 0
     whole: bool = False
-    choices: tuple[str, ...] = ()
+    choices: Collection[str] = ()
     optional: bool = False
     most_items: int = 0  # If set, the value is a tuple of up to this many.
 
@@ -26,24 +28,28 @@ class Spec:
         if not self.most_items:
             return self._check_one(value, called)
         if not isinstance(value, list | tuple) or len(value) > self.most_items:
-            raise InputError(f"{called} must be a list of up to {self.most_items} values.")
+            message = N_("{name} must be a list of up to {count} values.")
+            raise InputError(_(message, name=called, count=self.most_items))
         return tuple(self._check_one(item, called) for item in value)
 
     def _check_one(self, value: object, called: str) -> Any:
         if self.choices:
             if isinstance(value, str) and value in self.choices:
                 return value
+            message = N_("{name} must be one of {choices}, not {value}.")
             raise InputError(
-                f"{called} must be one of {listed(self.choices)}, not {quoted(value)}."
+                _(message, name=called, choices=listed([*self.choices]), value=quoted(value))
             )
         if isinstance(value, Real) and not isinstance(value, bool):
             number: Any = value
             if self.low <= number <= self.high and not (self.whole and number % 1):
                 return int(number) if self.whole else float(number)
-        kind = "a whole number" if self.whole else "a number"
-        raise InputError(
-            f"{called} must be {kind} from {self.low:,} to {self.high:,}, not {quoted(value)}."
+        message = (
+            N_("{name} must be a whole number from {low:,} to {high:,}, not {value}.")
+            if self.whole
+            else N_("{name} must be a number from {low:,} to {high:,}, not {value}.")
         )
+        raise InputError(_(message, name=called, low=self.low, high=self.high, value=quoted(value)))
 
     def parse(self, text: str) -> Any:
         """Read the value from an address."""

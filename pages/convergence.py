@@ -1,8 +1,11 @@
 """Watch the model approach the data."""
 
-from gbdt_core.figures.losses import loss_curve
-from gbdt_core.ui import fit_panels, pickers, shell, widgets
-from gbdt_core.ui.scene import Scene
+from gbdt_core.figures.loss_figures import loss_curve
+from gbdt_core.ui import shell
+from gbdt_core.ui.controls import pickers, widgets
+from gbdt_core.ui.panels import fit_panels
+from gbdt_core.ui.state.scene import Scene
+from gbdt_core.wording.messages import _
 
 scene = Scene(shell.enter())
 model = scene.model
@@ -12,7 +15,7 @@ fit_panels.advice(scene)
 
 fit_tab, quality_tab, rates_tab = widgets.tabs(
     "convergence_tab",
-    {"fit": "Round by round", "quality": "How good is it?", "rates": "Learning rates"},
+    {"fit": _("Round by round"), "quality": _("How good is it?"), "rates": _("Learning rates")},
 )
 if fit_tab.open:
     with fit_tab:
@@ -20,11 +23,11 @@ if fit_tab.open:
         with motion_panel:
             fit_panels.animation(scene)
         with curve_panel:
-            widgets.heading("The loss")
+            widgets.heading(_("The loss"))
             widgets.chart(loss_curve(model, 250), "loss_curve")
-            widgets.heading("Each row's path to its target")
+            widgets.heading(_("Each row's path to its target"))
             fit_panels.row_paths(scene)
-        widgets.heading(f"Every row after every round{scene.of_class}")
+        widgets.heading(_("Every row's {score} after every round", score=scene.score_name))
         fit_panels.full_stage_table(scene)
         with widgets.slot():
             fit_panels.followed_trail(scene)

@@ -1,7 +1,10 @@
 """Choose, upload or edit the table, and say what each column is for."""
 
-from gbdt_core.ui import columns, editor, pickers, shell, sources, widgets
-from gbdt_core.ui.scene import Scene
+from gbdt_core.ui import shell
+from gbdt_core.ui.controls import pickers, table_editor, widgets
+from gbdt_core.ui.panels import column_panels, source_panels
+from gbdt_core.ui.state.scene import Scene
+from gbdt_core.wording.messages import _
 
 visit = shell.enter()
 table = visit.project.source.frame
@@ -9,37 +12,39 @@ followed = widgets.slot()
 
 example_panel, upload_panel = widgets.panels()
 with example_panel:
-    sources.example_picker(visit)
+    source_panels.example_picker(visit)
 with upload_panel:
-    sources.uploader(visit)
+    source_panels.uploader(visit)
 with widgets.slot():
-    sources.reading_options(visit)
+    source_panels.reading_options(visit)
 
-widgets.heading("The table")
+widgets.heading(_("The table"))
 with widgets.toolbar():
-    widgets.button("Undo", visit.undo, icon=":material/undo:", disabled=not visit.history)
-    is_changed = visit.project is not visit.choices.work.original
-    widgets.button("Reset", visit.reset, icon=":material/restart_alt:", disabled=not is_changed)
-    columns.column_buttons(visit)
-    sources.paste_box(visit)
-    page = widgets.pager(len(table), editor.PAGE_ROWS, "table_page", "rows")
-editor.edit_table(table, visit.edit_rows, "data", page, most_rows=10)
+    widgets.button(_("Undo"), visit.undo, icon=":material/undo:", disabled=not visit.history)
+    is_changed = visit.choices.is_edited
+    widgets.button(_("Reset"), visit.reset, icon=":material/restart_alt:", disabled=not is_changed)
+    column_panels.column_buttons(visit)
+    source_panels.paste_box(visit)
+    page = widgets.pager(len(table), table_editor.PAGE_ROWS, "table_page")
+table_editor.edit_table(table, visit.edit_rows, "data", page, most_rows=10)
 widgets.note(
-    "Type over a cell, or paste cells from a spreadsheet. The last line adds a row;",
-    "tick rows at the left and press Delete to remove them.",
+    _(
+        "Type over a cell, or paste cells from a spreadsheet. The last line adds a row; "
+        "tick rows at the left and press Delete to remove them."
+    )
 )
 messages = widgets.slot()
 
-widgets.heading("The columns")
+widgets.heading(_("The columns"))
 choice_panel, role_panel = widgets.panels()
 with choice_panel:
-    columns.target_picker(visit)
-    columns.feature_picker(visit)
+    column_panels.target_picker(visit)
+    column_panels.feature_picker(visit)
 with role_panel:
-    columns.role_table(visit)
+    column_panels.role_table(visit)
 
 with messages:
-    sources.table_notices(visit)
+    source_panels.table_notices(visit)
 scene = Scene(visit)
 with followed:
     pickers.status_lines(scene)

@@ -1,9 +1,12 @@
 """The whole loop on one screen."""
 
-from gbdt_core.explain.rows import all_rows, extent, first_rows, spread_rounds
-from gbdt_core.figures.losses import loss_curve
-from gbdt_core.ui import columns, editor, fit_panels, pickers, shell, sources, tree_panels, widgets
-from gbdt_core.ui.scene import Scene
+from gbdt_core.explain.row_tables import all_rows, first_of, first_rows, spread_rounds
+from gbdt_core.figures.loss_figures import loss_curve
+from gbdt_core.ui import shell
+from gbdt_core.ui.controls import pickers, table_editor, widgets
+from gbdt_core.ui.panels import column_panels, fit_panels, source_panels, tree_panels
+from gbdt_core.ui.state.scene import Scene
+from gbdt_core.wording.messages import N_, _, quoted
 
 visit = shell.enter()
 table = visit.project.source.frame
@@ -13,43 +16,60 @@ split_panel, fit_panel = widgets.panels()
 
 with table_panel:
     with widgets.toolbar():
-        widgets.heading("1. The table")
-        columns.target_picker(visit, is_compact=True)
-    shown = range(min(len(table), editor.PAGE_ROWS))
-    editor.edit_table(table, visit.edit_rows, "overview", shown, most_rows=6)
-    sources.uploader(visit)
+        widgets.heading(_("1. The table"))
+        column_panels.target_picker(visit, is_compact=True)
+    shown = range(min(len(table), table_editor.PAGE_ROWS))
+    table_editor.edit_table(table, visit.edit_rows, "overview", shown, most_rows=6)
+    source_panels.uploader(visit)
     if len(shown) < len(table):
-        widgets.note(extent(len(shown), len(table)), "The Data page has them all.")
+        widgets.note(first_of(len(shown), len(table)), _("The Data page has them all."))
     if visit.project.source.notices:  # They may advise correcting how the file is read.
-        sources.reading_options(visit)
-    sources.table_notices(visit)
+        source_panels.reading_options(visit)
+    source_panels.table_notices(visit)
 
 scene = Scene(visit)
 model = scene.model
 with intro:
     widgets.say(
         visit.bench.what_moved
-        or f"Each tree corrects what the trees before it got wrong about “{model.target}”. "
-        "Change a cell or a slider, and watch everything move.",
+        or _(
+            "Each tree corrects what the trees before it got wrong about {target}. "
+            "Change a cell or a slider, and watch everything move.",
+            target=quoted(model.target),
+        ),
     )
     pickers.status_lines(scene)
 
 with tree_panel:
     with widgets.toolbar():
-        widgets.heading(
-            f"2. Tree {scene.number}" + ", fitted to the residuals" * (model.loss.n_outputs == 1)
+        message = (
+            N_("2. Tree {number}")
+            if model.loss.is_multiclass
+            else N_("2. Tree {number}, fitted to the residuals")
         )
+        widgets.heading(_(message, number=scene.number))
         pickers.class_picker(scene, "collapsed")
         pickers.tree_picker(scene, "collapsed")
     tree_panels.tree_graph(scene)
 
 with split_panel:
-    widgets.heading(f"3. Split losses at {'its root' if scene.node == 1 else f'node {scene.node}'}")
-    tree_panels.split_table(scene.splits)
-    widgets.note(scene.splits.extent, scene.splits.outcome)
+    message = (
+        N_("3. Split losses at node {number}")
+        if scene.node.depth
+        else N_("3. Split losses at its root")
+    )
+    widgets.heading(_(message, number=scene.node.number))
+    summary = scene.splits_of(scene.node)
+    tree_panels.split_table(summary)
+    widgets.note(summary.extent, summary.outcome)
 
 with fit_panel:
-    widgets.heading(f"4. The {model.loss.score_title}{scene.of_class} after each round")
+    widgets.heading(
+        _(
+            "4. The {score} after each round",
+            score=scene.score_name if model.loss.fitted_symbol else _("prediction"),
+        )
+    )
     rows = first_rows(all_rows(model), 20, scene.followed)
     thinned = fit_panels.stage_table(
         scene,
@@ -58,4 +78,4 @@ with fit_panel:
         7 if len(rows) <= 7 else 4,
     )
     widgets.chart(loss_curve(model, 210, visit.bench.previous_losses), "loss_curve")
-    widgets.note(extent(len(rows), len(model.data.rows)), thinned)
+    widgets.note(first_of(len(rows), len(model.data.rows)), thinned)

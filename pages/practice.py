@@ -1,27 +1,34 @@
 """Work a round by hand, and learn what went wrong."""
 
-from gbdt_core.ui import pickers, practice, shell, widgets
-from gbdt_core.ui.scene import Scene
+from gbdt_core.ui import shell
+from gbdt_core.ui.controls import pickers, widgets
+from gbdt_core.ui.panels import practice_panels
+from gbdt_core.ui.state.scene import Scene
+from gbdt_core.wording.messages import _
 
 scene = Scene(shell.enter())
 
 pickers.status_lines(scene)
 exercise_tab, what_if_tab, teacher_tab = widgets.tabs(
     "practice_tab",
-    {"exercise": "Exercise", "what_if": "What if I split here?", "teachers": "For teachers"},
+    {
+        "exercise": _("Exercise"),
+        "what_if": _("What if I split here?"),
+        "teachers": _("For teachers"),
+    },
 )
 if exercise_tab.open:
     with exercise_tab:
-        attempt = practice.current_attempt(scene)
-        practice.exercise_pickers(scene, attempt.exercise)
+        attempt = practice_panels.current_attempt(scene)
+        practice_panels.exercise_pickers(scene, attempt.exercise)
         given_panel, question_panel = widgets.panels()
         with given_panel:
-            practice.givens(attempt)
+            practice_panels.givens(attempt)
         with question_panel:
-            practice.question(attempt)
+            practice_panels.question(attempt)
 if what_if_tab.open:
     with what_if_tab:
-        practice.other_split(scene)
+        practice_panels.other_split(scene)
 if teacher_tab.open:
     with teacher_tab:
-        practice.for_teachers(scene, practice.current_attempt(scene))
+        practice_panels.for_teachers(scene, practice_panels.current_attempt(scene))

@@ -1,23 +1,28 @@
 """A link that rebuilds the view, and files to keep."""
 
-from gbdt_core.ui import pickers, sharing, shell, widgets
-from gbdt_core.ui.scene import Scene
+from gbdt_core.ui import shell
+from gbdt_core.ui.controls import pickers, widgets
+from gbdt_core.ui.panels import share_panels
+from gbdt_core.ui.state.scene import Scene
+from gbdt_core.wording.messages import _
 
 visit = shell.enter()
 followed = widgets.slot()
 
-widgets.heading("A link")
+widgets.heading(_("A link"))
 selection = widgets.toolbar()
 with selection:
-    view = sharing.page_picker(visit)
+    view = share_panels.page_picker(visit)
 with widgets.slot():
-    sharing.link_box(visit, view)
+    share_panels.link_box(visit, view)
 
 file_panel, python_panel = widgets.panels()
 with file_panel:
-    widgets.heading("Files")
-    sharing.project_download(visit, view, "project")
-    widgets.note("The table, roles and settings. Upload it on the Data page, or open it in Python.")
+    widgets.heading(_("Files"))
+    share_panels.project_download(visit, view, "project")
+    widgets.note(
+        _("The table, roles and settings. Upload it on the Data page, or open it in Python.")
+    )
 
 # The link and the project file come first, as they work even when the table cannot be trained.
 scene = Scene(visit)
@@ -28,7 +33,7 @@ with selection:
     pickers.class_picker(scene)
     pickers.node_picker(scene)
 with file_panel:
-    sharing.solution_download(scene)
+    share_panels.solution_download(scene)
 with python_panel:
-    widgets.heading("The same model in Python")
-    sharing.python_box(scene)
+    widgets.heading(_("The same model in Python"))
+    share_panels.python_box(scene)

@@ -1,7 +1,10 @@
 """All trees, one of them large, and the selected node in full."""
 
-from gbdt_core.ui import pickers, shell, tree_panels, widgets
-from gbdt_core.ui.scene import Scene
+from gbdt_core.ui import shell
+from gbdt_core.ui.controls import pickers, widgets
+from gbdt_core.ui.panels import tree_panels
+from gbdt_core.ui.state.scene import Scene
+from gbdt_core.wording.messages import _
 
 scene = Scene(shell.enter())
 
@@ -17,24 +20,25 @@ with widgets.toolbar():
 with widgets.slot():
     tree_panels.tree_graph(scene, picture)
     widgets.note(
-        "Click a node to inspect it. Wider edges carry more rows.",
-        "Blue leaves lower f and orange ones raise it; values are before the learning rate.",
+        _("Click a node to inspect it. Wider edges carry more rows."),
+        _("Blue leaves lower f and orange ones raise it; values are before the learning rate."),
     )
 
-winner = scene.splits.winner
-widgets.heading(f"{scene.tree_title}, node {scene.node}")
+summary = scene.splits_of(scene.node)
+winner = summary.winner
+widgets.heading(_("{tree}, node {number}", tree=scene.tree_title, number=scene.node.number))
 left, right = widgets.panels()
 if winner:
     with left:
-        tree_panels.split_table(scene.splits)
-        widgets.note(scene.splits.extent, scene.splits.outcome)
+        tree_panels.split_table(summary)
+        widgets.note(summary.extent, summary.outcome)
         tree_panels.split_download(scene, scene.node)
     with right:
         tree_panels.split_on_data(scene, winner.rule)
-    widgets.heading("Its rows")
-    tree_panels.residual_list(scene, scene.splits.splits.rows, "node_rows", winner.rule.feature)
+    widgets.heading(_("Its rows"))
+    tree_panels.residual_list(scene, summary.splits.rows, "node_rows", winner.rule.feature)
 else:
     with left:
         tree_panels.leaf_reason(scene)
     with right:
-        tree_panels.residual_list(scene, scene.splits.splits.rows, "node_rows")
+        tree_panels.residual_list(scene, summary.splits.rows, "node_rows")

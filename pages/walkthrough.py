@@ -1,7 +1,9 @@
 """One round at a time, from f_0 to the last tree."""
 
-from gbdt_core.ui import pickers, shell, walkthrough, widgets
-from gbdt_core.ui.scene import Scene
+from gbdt_core.ui import shell
+from gbdt_core.ui.controls import pickers, widgets
+from gbdt_core.ui.panels import walkthrough_panels
+from gbdt_core.ui.state.scene import Scene
 
 visit = shell.enter()
 scene = Scene(visit)
@@ -9,17 +11,17 @@ number = min(visit.view.tree, scene.model.n_trees)
 
 pickers.status_lines(scene)
 with widgets.toolbar():
-    walkthrough.round_buttons(scene, number, "top")
-    walkthrough.round_picker(scene, number)
+    walkthrough_panels.round_buttons(scene, number, "top")
+    walkthrough_panels.round_picker(scene, number)
     pickers.class_picker(scene)
-walkthrough.other_libraries(scene)
+walkthrough_panels.libraries_panel(scene)
 
 if number == 0:
-    walkthrough.start(scene)
+    walkthrough_panels.start(scene)
 else:
-    walkthrough.residuals(scene)
-    walkthrough.candidates(scene)
-    walkthrough.tree(scene)
-    walkthrough.update(scene)
+    walkthrough_panels.residuals(scene)
+    walkthrough_panels.candidates(scene)
+    walkthrough_panels.tree(scene)
+    walkthrough_panels.update(scene)
     with widgets.toolbar():
-        walkthrough.round_buttons(scene, number, "bottom")
+        walkthrough_panels.round_buttons(scene, number, "bottom")

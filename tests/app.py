@@ -2,7 +2,14 @@
 
 from streamlit.testing.v1 import AppTest
 
+from gbdt_core.sharing.view import PAGES
 from scripts.driver import ROOT
+
+TABS = {
+    "convergence": ("convergence_tab", ["quality", "rates"]),
+    "predict": ("receipt_tab", ["feature"]),
+    "practice": ("practice_tab", ["what_if", "teachers"]),
+}
 
 
 def start(**query):
@@ -44,3 +51,25 @@ def labelled(widgets, label):
 
 def press(app, label):
     return labelled(app.button, label).click().run()
+
+
+def tour(app, look=lambda app: None):
+    """Every page, tab and view."""
+
+    def check(**view):
+        visit(app).look(**view)
+        assert not app.run().exception and not app.error, (visit(app).view.page, view)
+        look(app)
+
+    visit(app).look(tree=2, row=1, more_settings=1, libraries=1, reading=1)
+    for page in PAGES:
+        assert not go_to(app, page).error, page
+        look(app)
+        for count in range(3) if page == "convergence" else ():
+            check(fit_features=count)
+        field, tabs = TABS.get(page, ("", []))
+        for tab in tabs:
+            check(**{field: tab})
+    visit(app).look(node=2**8)
+    for page in ("overview", "trees", "walkthrough"):
+        look(go_to(app, page))

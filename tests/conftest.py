@@ -37,3 +37,9 @@ def pytest_sessionfinish(session):
     skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
     if skipped and session.config.getoption("--no-skips"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session", params=EVERY_LOSS, ids="-".join)
+def model(request):
+    name, loss = request.param
+    return train(gbdt.example_table(name), loss=loss, n_trees=12, max_depth=3, validation=0.2)

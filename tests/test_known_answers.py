@@ -6,26 +6,26 @@ import pytest
 from numpy.testing import assert_allclose
 
 import gbdt_core as gbdt
-from gbdt_core.explain.candidates import SplitSummary
-from gbdt_core.explain.receipt import Receipt
-from gbdt_core.explain.rules import describe, rule_of, why_leaf
-from gbdt_core.figures import trees
+from gbdt_core.explain.receipts import Receipt
+from gbdt_core.explain.rule_wording import describe, why_leaf
+from gbdt_core.explain.split_summary import SplitSummary
+from gbdt_core.figures import tree_figures
 from gbdt_core.sharing.downloads import to_csv
-from gbdt_core.sharing.report import worked_solution
+from gbdt_core.sharing.reports import worked_solution
 from tests.conftest import NEW_PERSON, train
 
 
 def root_rules(model):
     roots = (model.tree(number) for number in range(1, model.n_trees + 1))
-    return [describe(model, rule_of(tree, tree.nodes[0])) for tree in roots]
+    return [describe(model, tree.root.rule) for tree in roots]
 
 
 def receipt_for(model, row):
-    return Receipt(model, model.data.encode(pd.DataFrame([row]))[0][:, 0], 0)
+    return Receipt(model, model.encode(pd.DataFrame([row]))[0][:, 0], 0)
 
 
-def node_texts(model, top=1):
-    figure = trees.tree_graph(model, model.tree(1), trees.window(model.tree(1), top, 3))
+def node_texts(model):
+    figure = tree_figures.tree_graph(model, tree_figures.window(model.tree(1).root, 3))
     return [label["text"] for label in figure["layout"]["annotations"]]
 
 
@@ -35,7 +35,7 @@ def test_height_stages(height):
     assert model.features == ["age", "weight"]
     assert list(stages) == [f"f_{number}" for number in range(6)]
     assert_allclose(stages["f_0"], 1.475)
-    assert_allclose(model.slopes_before(1).residuals[0], [-0.375, -0.175, 0.225, 0.325])
+    assert_allclose(model.fit.slopes_before(1).residuals[0], [-0.375, -0.175, 0.225, 0.325])
     assert_allclose(stages["f_1"], [1.4475, 1.4475, 1.5025, 1.5025])
     assert_allclose(stages["f_5"], [1.36238475, 1.36238475, 1.58761525, 1.58761525], rtol=1e-12)
     assert root_rules(model) == ["age < 21"] * 5
@@ -56,7 +56,7 @@ def test_height_split_table(height):
 
 def test_height_prediction(height):
     receipt = receipt_for(train(height), NEW_PERSON)
-    assert_allclose(receipt.leaves["value"], [0.275, 0.2475, 0.22275, 0.200475, 0.1804275])
+    assert_allclose(receipt.leaf_values, [0.275, 0.2475, 0.22275, 0.200475, 0.1804275])
     assert_allclose(receipt.model.predict(NEW_PERSON), 1.58761525, rtol=1e-12)
     assert receipt.prediction == "1.5876"
 
@@ -75,7 +75,7 @@ def test_height_at_a_higher_rate(height):
 
 def test_two_classes(height):
     model = train(height.assign(height=[0, 0, 1, 1]))
-    leaves = [model.tree(number).find(3)["value"] for number in range(1, 6)]
+    leaves = [model.tree(number).nearest(3).value for number in range(1, 6)]
     assert_allclose(leaves, [2, 1.818731, 1.682582, 1.576874, 1.492718], atol=1e-6)
     assert_allclose(model.predict_proba(NEW_PERSON)[1], 0.702052, atol=1e-6)
 
@@ -134,7 +134,7 @@ def test_the_shown_leaves_add_up_to_the_shown_prediction(name):
 
 def test_a_later_tree_shows_residuals_not_heights(height):
     model = train(height)
-    figure = trees.tree_graph(model, model.tree(5), trees.window(model.tree(5), 1, 3))
+    figure = tree_figures.tree_graph(model, tree_figures.window(model.tree(5).root, 3))
     text = " ".join(label["text"] for label in figure["layout"]["annotations"])
     assert "<b>-0.1804</b>" in text and "<b>0.1804</b>" in text
 
@@ -176,7 +176,7 @@ def test_a_huge_feature_can_be_split():
 
 def test_blanks_are_counted_and_shown():
     model = train(pd.DataFrame({"age": [5, 7, 21, None], "y": [1.1, 1.3, 1.7, 1.8]}))
-    assert model.tree(1).nodes["n_rows"].tolist() == [4, 2, 2]
+    assert [node.n_rows for node in model.tree(1).nodes] == [4, 2, 2]
     assert "no, blank" in node_texts(model)
 
 
@@ -226,7 +226,6 @@ def test_a_deep_tree_opens_one_subtree_at_a_time():
     table = pd.DataFrame({"x": random.random(1000)}).assign(y=lambda table: table["x"])
     tree = train(table, n_trees=1, max_depth=8).tree(1)
     assert len(tree.nodes) > 300
-    for number in tree.nodes["number"].tolist():
-        shown = trees.window(tree, trees.window_top(tree, number, 3), 3)
-        assert number in shown and len(shown) <= 15
-        assert tree.find(number)["stop"] or 2 * number in shown
+    for node in tree.nodes:
+        shown = tree_figures.window(tree_figures.window_top(node, 3), 3)
+        assert {node, *node.children} <= set(shown) and len(shown) <= 15

@@ -1,46 +1,15 @@
 """The pages, run without a browser."""
 
-import gc
 import json
-import weakref
 
 import numpy as np
 import pytest
 
 import gbdt_core as gbdt
-from gbdt_core.engine.boosting import Booster
 from gbdt_core.sharing.view import PAGES
-from gbdt_core.tables.examples import EXAMPLES
-from gbdt_core.ui import browser, memory
-from scripts.driver import ROOT
-from tests.app import go_to, labelled, press, start, table_with, text, upload, visit
-from tests.test_reading import workbook
-from tests.test_sharing import FILE
-
-TABS = {
-    "convergence": ("convergence_tab", ["quality", "rates"]),
-    "predict": ("receipt_tab", ["feature"]),
-    "practice": ("practice_tab", ["what_if", "teachers"]),
-}
-
-
-def tour(app):
-    """Every page, tab and view."""
-    visit(app).look(tree=2, row=1, more_settings=1)
-    for page in PAGES:
-        assert not go_to(app, page).error, page
-        if page == "convergence":
-            picker = labelled(app.segmented_control, "View")
-            for view in picker.options:
-                app.segmented_control(key=picker.key).set_value(view).run()
-                assert not app.exception, view
-        field, tabs = TABS.get(page, ("", []))
-        for tab in tabs:
-            visit(app).look(**{field: tab})
-            assert not app.run().exception and not app.error, tab
-    visit(app).look(node=2**8)
-    for page in ("overview", "trees", "walkthrough"):
-        go_to(app, page)
+from gbdt_core.tables.example_tables import EXAMPLES
+from tests.app import go_to, labelled, press, start, table_with, text, tour, upload, visit
+from tests.sharing.test_project_format import FILE
 
 
 def test_it_opens_on_the_height_table_trained():
@@ -105,122 +74,6 @@ def test_every_page_works_on_awkward_tables(content):
     tour(upload(start(), content.encode()))
 
 
-def test_settings_and_selection_survive_page_switches_and_reloads():
-    app = start(trees="37", rate="0.015")
-    assert (app.select_slider[0].value, app.slider[0].value) == (37, 0.015)
-    app.slider(key="max_depth").set_value(2).run()
-    go_to(app, "trees").number_input(key="tree").set_value(4).run()
-    labelled(app.selectbox, "Node").select_index(2).run()
-    assert go_to(app, "walkthrough").number_input(key="round").value == 4
-    again = start(**app.query_params)
-    assert (visit(again).settings, visit(again).view.tree, visit(again).view.node) == (
-        visit(app).settings,
-        4,
-        3,
-    )
-
-
-def test_a_link_overrides_an_examples_own_settings():
-    app = start(example="rents", rate="0.1")
-    for each in (app, start(**app.query_params)):
-        assert (visit(each).settings.n_trees, visit(each).settings.learning_rate) == (3, 0.1)
-
-
-@pytest.mark.parametrize(
-    "query",
-    [
-        {"trees": "0"},
-        {"rate": "nan"},
-        {"depth": "x"},
-        {"example": "no"},
-        {"node": "-1"},
-        {"seed": "9" * 5000},
-    ],
-)
-def test_a_bad_address_value_is_named_and_the_page_still_shows(query):
-    app = start(**query)
-    message = app.error[0].value.replace("\\", "")
-    assert "Part of this address was ignored" in message and next(iter(query)) in message
-    assert table_with(app, "f_5")["f_5"][4] == 1.5876
-
-
-def test_an_address_for_a_table_that_the_visitor_lacks_shows_no_other():
-    app = start(table="0123abcd")
-    browser.receive(visit(app), None, None)
-    assert "does not have" in text(app.run()) and not app.dataframe
-    assert press(app, "Open the height example instead").dataframe
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"a,b\n", "no rows"),
-        (b"id,y\n1,2\n2,3\n", "no usable feature"),
-        (bytes(range(256)), "not a text file"),
-        (b"a,b\n1,2,3\n", "Line 2"),
-    ],
-)
-def test_a_failed_upload_leaves_the_table_in_use(content, message):
-    app = upload(upload(start(), b"x,y\n1,5\n2,7\n"), content, "bad.csv")
-    assert "“bad.csv” was not opened" in text(app) and message in text(app)
-    assert table_with(app, "f_0")["f_0"].tolist() == [6, 6]
-
-
-def test_a_real_table_gets_real_settings_unless_they_were_chosen():
-    content = (ROOT / "data" / "cars.csv").read_bytes()
-    for query, expected in (({}, (100, 3, 0.2)), ({"trees": "5"}, (5, 3, 0.2))):
-        app = upload(start(**query), content)
-        settings = visit(app).settings
-        assert (settings.n_trees, settings.max_depth, settings.validation) == expected
-        assert set(app.query_params) == {"table", "trees", "depth", "held_out"}
-
-
-def test_the_reading_can_be_corrected_even_after_a_refusal():
-    app = upload(
-        go_to(start(), "data"),
-        workbook(notes=[["id", "y"], [1, 2]], flats=[["x", "y"], [1, 5], [2, 7]]),
-        "b.xlsx",
-    )
-    assert app.error
-    visit(app).look(reading=1)
-    labelled(app.run().selectbox, "Sheet").select("flats")
-    assert "2 rows and 2 columns, read from sheet “flats”" in text(app.run())
-
-
-def test_columns_can_be_added_renamed_and_removed_and_it_all_undone(height):
-    app = go_to(start(), "data")
-    app.text_input(key="added_name").set_value("shoe")
-    press(app, "Add").selectbox(key="old_name").select("height")
-    app.text_input(key="new_name").set_value("tall")
-    press(app, "Rename column").selectbox(key="removed_name").select("age")
-    project = visit(press(app, "Remove column")).project
-    assert (list(project.table), project.target) == (["id", "weight", "tall", "shoe"], "tall")
-    assert "age" in visit(press(app, "Undo")).project.table
-    assert visit(press(app, "Reset")).project.table.equals(height)
-
-
-def test_target_and_features_can_be_chosen():
-    app = go_to(start(), "data")
-    labelled(app.selectbox, "Target").select("age").run().multiselect[0].set_value(["id"]).run()
-    assert table_with(go_to(app, "overview"), "total")["goes left if"][0] == "id < 1"
-    assert "no usable feature" in text(go_to(app, "data").multiselect[0].set_value([]).run())
-
-
-def test_looking_around_never_retrains_and_more_trees_continue(monkeypatch):
-    app, rounds, add_round = start(example="cars"), [], Booster._add_round
-    monkeypatch.setattr(
-        Booster, "_add_round", lambda self, number: (rounds.append(number), add_round(self, number))
-    )
-    for page in set(PAGES) - {"practice"}:
-        go_to(app, page)
-    go_to(app, "trees").number_input(key="tree").set_value(40).run().select_slider[0].set_value(
-        50
-    ).run()
-    assert not rounds
-    app.select_slider[0].set_value(125).run()
-    assert rounds == list(range(101, 126))
-
-
 def test_the_walkthrough_runs_from_the_start_to_the_last_tree():
     app = go_to(start(), "walkthrough")
     assert "(1.1 + 1.3 + 1.7 + 1.8) / 4 = <b>1.475</b>" in " ".join(each.value for each in app.html)
@@ -268,21 +121,6 @@ def test_the_overview_keeps_the_previous_curve_and_says_what_moved():
     assert [curve["name"] for curve in curves] == ["before", "training"]
 
 
-def test_old_models_are_not_kept_by_old_widgets():
-    app = go_to(start(example="wave"), "convergence")
-    for step in range(12):
-        app.slider(key="learning_rate").set_value(0.3 + step / 100).run()
-    gc.collect()
-    data = visit(app).bench.trainer(visit(app).project).data
-    assert sum(type(each) is gbdt.Model and each.data is data for each in gc.get_objects()) <= 2
-
-
-def test_the_commands_table_is_there_again_after_a_reload(tmp_path, monkeypatch):
-    (file := tmp_path / "mine.csv").write_text("x,y\n1,5\n2,7\n")
-    monkeypatch.setenv("GBDT_TABLE", str(file))
-    assert table_with(start(**start().query_params), "f_0")["f_0"].tolist() == [6, 6]
-
-
 def test_a_long_name_never_pushes_a_thresholds_digits_out():
     name = "distance to the nearest station in metres"
     app = upload(start(), f"{name},y\n1004.25,5\n2000.5,7\n".encode())
@@ -295,12 +133,6 @@ def test_pagers_stay_in_range_when_there_are_fewer_trees():
     assert table_with(app, "path").index[0] == "tree 101"
     assert "Trees 121 to 125 of 125" in text(go_to(app, "trees"))
     assert "Trees 11 to 20 of 20" in text(app.select_slider[0].set_value(20).run())
-
-
-def test_a_table_can_be_pasted_whole():
-    app = go_to(start(), "data")
-    app.text_area(key="pasted").set_value("x\ty\n1,5\t5\n2\t7\n")
-    assert visit(press(app, "Use this table")).project.table["x"].tolist() == [1.5, 2]
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -325,24 +157,6 @@ def test_advice_can_be_followed_with_one_click():
     assert app.select_slider[0].value == 23 and "Overfitting" not in text(app)
 
 
-def test_undo_brings_back_the_settings_with_the_table():
-    app = go_to(start(example="rents", depth="4", tree="2"), "data")
-    before = dict(app.query_params)
-    app.pills(key="example").set_value("wave").run()
-    assert dict(press(app, "Undo").query_params) == before
-
-
-def test_correcting_the_reading_keeps_the_target_and_roles():
-    app = upload(
-        go_to(start(reading="1"), "data"), b"day,a,b,c\n01/02/2024,1,5,3\n03/04/2024,2,4,9\n"
-    )
-    labelled(app.selectbox, "Target").select("a").run().multiselect[0].unselect("b").run()
-    assert "read as 2 January" in text(app)
-    project = visit(labelled(app.selectbox, "Date order").select(True).run()).project
-    assert (project.target, project.roles) == ("a", {"b": "left out"})
-    assert project.table["day"][0].month == 2 and "two ways" not in text(app)
-
-
 def test_rows_that_lack_a_new_feature_are_not_predicted():
     app = upload(go_to(start(), "predict"), b"age,weight\n25,65\n")
     visit(app).set_target("weight")
@@ -360,15 +174,3 @@ def test_predict_names_its_row_and_its_class():
 def test_the_walkthrough_explains_a_leaf_by_the_split_that_made_it():
     said = text(go_to(start(tree="1", node="3"), "walkthrough"))
     assert "The two sides of age < 21 (chosen)" in said and "its parent, node 1" in said
-
-
-def test_a_disconnected_visitor_holds_no_model_and_loses_no_action():
-    app = go_to(start(example="wave", tree="2", row="3"), PAGES[0])
-    for page in PAGES:
-        data = go_to(app, page).session_state["visit"].bench.trainer(visit(app).project).data
-        held = weakref.ref(data)
-        del data
-        memory.release(visit(app))
-        gc.collect()
-        assert held() is None, page
-    assert visit(app.select_slider[0].set_value(7).run()).settings.n_trees == 7

@@ -2,31 +2,44 @@
 
 import threading
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.categories import fewest_rows_to_name
-from gbdt_core.engine.flat_trees import Tree, add_leaf_values
+from gbdt_core.engine.category_order import fewest_rows_to_name
+from gbdt_core.engine.flat_trees import FlatTree, add_leaf_values
 from gbdt_core.engine.grower import Grower
 from gbdt_core.engine.grower_workspace import GrowthSettings
-from gbdt_core.engine.losses import LogLoss, Loss
+from gbdt_core.engine.loss import Loss
 from gbdt_core.engine.numba_workarounds import summing_kernel
-from gbdt_core.engine.sampling import draw, hold_out
+from gbdt_core.engine.row_sampling import draw, hold_out
 from gbdt_core.engine.sorted_columns import Columns
-from gbdt_core.settings import Settings
 
 _TREE_BYTES = 400  # Python's own objects around one tree.
 _CHECKPOINT_ROUNDS = 90
+
+
+class RunSettings(NamedTuple):
+    """All that shapes the trees. How many of them are asked for does not."""
+
+    learning_rate: float
+    max_depth: int
+    min_rows: int
+    midpoint: bool
+    max_step: float  # 0 is no cap.
+    validation: float
+    subsample: float
+    seed: int
 
 
 class Booster:
     """A run of boosting that only ever gets longer, so every shorter model is a slice of it."""
 
     def __init__(
-        self, columns: Columns, targets: np.ndarray, loss: Loss, settings: Settings
+        self, columns: Columns, targets: np.ndarray, loss: Loss, settings: RunSettings
     ) -> None:
         self.columns, self.targets, self.loss, self._settings = columns, targets, loss, settings
-        strata = targets if isinstance(loss, LogLoss) else np.zeros(len(targets))
+        strata = targets if loss.classifies else np.zeros(len(targets))
         self.held_out = hold_out(strata.astype(np.intp), settings.validation, settings.seed)
         self.training_rows = np.flatnonzero(~self.held_out).astype(np.uint32)
         self.n_held_out = len(targets) - len(self.training_rows)
@@ -37,7 +50,7 @@ class Booster:
                 for values, is_category in zip(columns.values, columns.is_category, strict=True)
             ]
         )
-        self.trees: list[Tree] = []
+        self.trees: list[FlatTree] = []
         self.losses: list[tuple[float, float]] = []  # Training and held-out, from f_0 on.
 
         self._grower = self.make_grower(settings.max_depth)
@@ -76,9 +89,10 @@ class Booster:
 
     def make_grower(self, max_depth: int) -> Grower:
         rounding = self.loss.rounding(self.targets, self.start)
-        min_rows, midpoint = self._settings.min_samples_leaf, self._settings.threshold == "midpoint"
-        max_step = self._settings.max_step or 0.0
-        growth = GrowthSettings(max_depth, min_rows, midpoint, max_step, rounding, rounding.max())
+        run = self._settings
+        growth = GrowthSettings(
+            max_depth, run.min_rows, run.midpoint, run.max_step, rounding, rounding.max()
+        )
         return Grower(self.columns, self.loss, growth, self.fewest_rows_to_name)
 
     def _add_round(self, number: int) -> None:

@@ -39,25 +39,20 @@ NODE = np.dtype(
         # Index of the left child; the right one follows. A leaf points at itself.
         ("left", NODE_INDEX),
         ("depth", "i4"),  # The root's is 0.
-        ("number", "u2"),  # See heap_numbers.py.
         ("feature", "u2"),
         ("blanks_left", "?"),
         ("stop", "u1"),
     ],
     align=True,
 )
-Node = Any  # One record of NODE.
+NodeRecord = Any  # One record of NODE.
 
 _BLOCK_ROWS = 256
 
 
-class Tree(NamedTuple):
+class FlatTree(NamedTuple):
     nodes: np.ndarray
     codes: np.ndarray
-
-    def find(self, number: int) -> Node | None:
-        matches = np.flatnonzero(self.nodes["number"] == number)
-        return self.nodes[matches[0]] if len(matches) else None
 
     def leaves(self, values: np.ndarray) -> np.ndarray:
         """The index of the leaf that each row of `values` (features, rows) reaches."""
@@ -65,21 +60,12 @@ class Tree(NamedTuple):
         _find_leaves(self.nodes, self.codes, values, leaves)
         return leaves
 
-    def passes_through(self, number: int, values: np.ndarray) -> np.ndarray:
-        below = np.array([number in path_to(each) for each in self.nodes["number"].tolist()])
-        return below[self.leaves(values)]
-
 
 @shared_with_numpy
 def midpoints(lower: Any, upper: Any) -> Any:
     """Halfway, or `upper` if the two are so close that halfway rounds down. Takes arrays too."""
     halfway = lower / 2 + upper / 2
     return halfway + (halfway <= lower) * (upper - halfway)
-
-
-def path_to(number: int) -> list[int]:
-    """Node numbers from the root down to `number`."""
-    return [number >> steps for steps in reversed(range(number.bit_length()))]
 
 
 class Forest(NamedTuple):
@@ -91,7 +77,7 @@ class Forest(NamedTuple):
     code_starts: np.ndarray
 
 
-def pack(trees: Sequence[Tree]) -> Forest:
+def pack(trees: Sequence[FlatTree]) -> Forest:
     return Forest(
         # np.concatenate would compare the record types field by field, for every tree.
         np.frombuffer(bytearray().join(tree.nodes.view(np.uint8).data for tree in trees), NODE),
@@ -127,14 +113,14 @@ def _contains(codes: np.ndarray, start: int, stop: int, code: float) -> bool:
     return size == 1 and codes[start] == code
 
 
-@shared_with_numpy
-def is_below(value: Any, threshold: float, blanks_left: bool) -> Any:
-    """Takes arrays too."""
+@inlined_kernel
+def is_below(value: float, threshold: float, blanks_left: bool) -> bool:
     return (value < threshold) | (np.isnan(value) & blanks_left)
 
 
 @inlined_kernel
-def goes_left(node: Node, codes: np.ndarray, value: float) -> bool:
+def goes_left(node: NodeRecord, codes: np.ndarray, value: float) -> bool:
+    """Which way a row goes, for every tree and rule."""
     if node.end_codes == node.left_codes:
         return is_below(value, node.threshold, node.blanks_left)
     # Whatever the split does not name goes with the blanks, so one side's list decides.

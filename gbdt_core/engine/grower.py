@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gbdt_core.engine.bin_scanning import NO_CUT, RowLookup
-from gbdt_core.engine.flat_trees import NODE, Node, Stop, Tree, step_down, tree_depth
+from gbdt_core.engine.flat_trees import NODE, FlatTree, NodeRecord, Stop, step_down, tree_depth
 from gbdt_core.engine.grower_workspace import GrowthSettings, Workspace, make_workspace, rows_of
-from gbdt_core.engine.heap_numbers import number_nodes
 from gbdt_core.engine.histograms import Quantiser, make_quantiser, quantiser_of, subtract_histogram
 from gbdt_core.engine.leaf_values import cap_leaves
-from gbdt_core.engine.losses import Loss, Slopes
+from gbdt_core.engine.loss import Loss, Slopes
 from gbdt_core.engine.numba_workarounds import (
     inlined_kernel,
     inner_kernel,
@@ -50,7 +49,7 @@ class Grower:
         self.n_bytes = work.histograms.nbytes + work.nodes.nbytes + work.codes.nbytes
         self.n_bytes += self.second_core.handover.histogram.nbytes
 
-    def fit(self, slopes: Slopes, output: int, sample: np.ndarray) -> Tree:
+    def fit(self, slopes: Slopes, output: int, sample: np.ndarray) -> FlatTree:
         """Rows outside `sample` get a leaf too, but do not shape the tree."""
         settings, work = self._settings, self._work
         residuals = np.ascontiguousarray(slopes.residuals[output], float)  # As the helper reads it.
@@ -60,7 +59,7 @@ class Grower:
         self._loss.set_leaf_values(nodes, work.rows[: len(sample)], slopes.leaf_inputs[output])
         if settings.max_step:
             cap_leaves(nodes, settings.max_step)
-        return Tree(nodes.view(_RAW_NODE).copy().view(NODE), work.codes[:n_codes].copy())
+        return FlatTree(nodes.view(_RAW_NODE).copy().view(NODE), work.codes[:n_codes].copy())
 
 
 class TreeJob(NamedTuple):
@@ -84,7 +83,6 @@ def grow(job: TreeJob, sample: np.ndarray, work: Workspace) -> tuple[int, int]:
     nodes = work.nodes[: work.used.n_nodes]
     if len(sample) < len(job.residuals):
         _send_others_down(nodes, job.columns.values, work)
-    number_nodes(nodes)
     return len(nodes), work.used.n_codes
 
 
@@ -214,7 +212,11 @@ def _claim_and_measure(
 
 @inlined_kernel
 def _reason_to_stop(
-    node: Node, rows: np.ndarray, residuals: np.ndarray, spread: float, settings: GrowthSettings
+    node: NodeRecord,
+    rows: np.ndarray,
+    residuals: np.ndarray,
+    spread: float,
+    settings: GrowthSettings,
 ) -> int:
     if node.depth >= settings.max_depth:
         return Stop.MAX_DEPTH.value

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.flat_trees import NODE, NODE_INDEX, Node
+from gbdt_core.engine.flat_trees import NODE, NODE_INDEX, NodeRecord
 from gbdt_core.engine.numba_workarounds import pasted_kernel
 from gbdt_core.engine.open_leaves import OPEN_LEAF, most_open_leaves
 from gbdt_core.engine.sorted_columns import Columns
@@ -58,5 +58,5 @@ def make_workspace(columns: Columns, max_depth: int, fewest_rows_to_name: np.nda
 
 
 @pasted_kernel
-def rows_of(node: Node, work: Workspace) -> np.ndarray:
+def rows_of(node: NodeRecord, work: Workspace) -> np.ndarray:
     return work.rows[node.first_row : node.first_row + node.n_rows]

@@ -49,6 +49,10 @@ allocating_kernel = _compiler(_nrt=True)
 shared_with_numpy: Callable[[Function], Function] = register_jitable
 
 
+def is_compiled(function: Any) -> bool:
+    return bool(function.signatures)
+
+
 def compile_now(function: Any, *arguments: object) -> None:
     """numba compiles in the thread that calls first, and a daemon can be cut off halfway."""
     function.compile(tuple(map(numba.typeof, arguments)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gbdt_core.engine.flat_trees import Node, midpoints
+from gbdt_core.engine.flat_trees import NodeRecord, is_below, midpoints
 from gbdt_core.engine.grower_workspace import Workspace, rows_of
 from gbdt_core.engine.numba_workarounds import inlined_kernel, inner_kernel, rarely, signed
 from gbdt_core.engine.open_leaves import OpenLeaf
@@ -40,7 +40,7 @@ def divide_rows(slot: int, columns: Columns, midpoint: bool, work: Workspace) ->
 
 @inlined_kernel
 def _place_threshold(
-    node: Node, split: OpenLeaf, columns: Columns, sides: np.ndarray, work: Workspace
+    node: NodeRecord, split: OpenLeaf, columns: Columns, sides: np.ndarray, work: Workspace
 ) -> None:
     cut_bin, is_mixed = 0, False
     if split.cut != IS_BLANK:
@@ -61,7 +61,7 @@ def _place_threshold(
 
 @inlined_kernel
 def _name_categories(
-    node: Node, split: OpenLeaf, order: np.ndarray, sides: np.ndarray, work: Workspace
+    node: NodeRecord, split: OpenLeaf, order: np.ndarray, sides: np.ndarray, work: Workspace
 ) -> None:
     for code in range(len(sides)):
         sides[code] = _UNNAMED
@@ -96,7 +96,7 @@ def _partition(
     for row in rows:  # Written to both sides and kept on one: there is no branch to guess.
         is_left = np.uint64(side_of_bin[bins[row]])
         if rarely(is_left == _BY_VALUE):
-            is_left = np.uint64(values[row] < threshold)
+            is_left = np.uint64(is_below(values[row], threshold, False))
         rows[n_left] = spare[n_right] = row
         n_left += is_left
         n_right += np.uint64(1) - is_left

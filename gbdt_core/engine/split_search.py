@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbdt_core.engine.bin_scanning import NO_CUT, BinScores, RowLookup, score_bins, walk_bins
-from gbdt_core.engine.categories import order_categories
+from gbdt_core.engine.category_order import order_categories
 from gbdt_core.engine.histograms import SUM, TALLY, Quantiser, row_count
 from gbdt_core.engine.numba_workarounds import add_pair, inlined_kernel, inner_kernel, pasted_kernel
 from gbdt_core.engine.sorted_columns import Columns

@@ -10,8 +10,8 @@ from pandas.api import types
 
 from gbdt_core.settings import Settings
 from gbdt_core.sharing.project import Project
-from gbdt_core.tables.columns import Role
-from gbdt_core.tables.text import cell_text
+from gbdt_core.tables.cell_texts import cell_text
+from gbdt_core.tables.typed_columns import Role
 
 MAX_DOWNLOAD_CELLS = 2_500_000
 

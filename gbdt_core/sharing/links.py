@@ -9,13 +9,20 @@ import pandas as pd
 from gbdt_core.errors import InputError
 from gbdt_core.limits import Limits
 from gbdt_core.sharing.project import Project
-from gbdt_core.sharing.project_format import from_json, to_json
+from gbdt_core.sharing.project_format import Refusals, from_json, to_json
 from gbdt_core.sharing.view import PAGES, View
+from gbdt_core.wording.messages import N_, _
 
 MAX_LINK_CHARACTERS = 6000
 TABLE_KEY, LINKED_TABLE = "table", "link"
 FRAGMENT_START = "#project="
 _MOST_BYTES_TO_TRY = 200_000
+OF_A_LINK = Refusals(
+    N_("Unpacked, the link is larger than the limit of {megabytes:,} MB."),
+    N_("This is not a GBDT Explorer link."),
+    N_("This link was made by a newer GBDT Explorer. Update to open it."),
+    N_("This link is cut off or was altered. Ask for it again, in one piece."),
+)
 
 
 def pack(content: bytes, level: int = 9) -> str:
@@ -23,17 +30,15 @@ def pack(content: bytes, level: int = 9) -> str:
     return base64.urlsafe_b64encode(zlib.compress(content, level)).decode().rstrip("=")
 
 
-def unpack(token: str, limits: Limits, called: str) -> bytes:
+def unpack(token: str, limits: Limits, refusals: Refusals) -> bytes:
     unpacker, limits = zlib.decompressobj(), limits.for_projects
     try:
         content = unpacker.decompress(base64.urlsafe_b64decode(token + "=="), limits.n_bytes + 1)
     except (binascii.Error, zlib.error, ValueError):
         content = b""
-    limits.check_size(len(content), f"Unpacked, the {called}")
+    limits.check_size(len(content), refusals.too_large)
     if not unpacker.eof:
-        raise InputError(
-            f"This {called} is cut off or was altered. Ask for it again, in one piece."
-        )
+        raise InputError(_(refusals.damaged))
     return content
 
 
@@ -50,10 +55,13 @@ def make_link(base: str, project: Project, view: View) -> str | None:
 def open_link(token: str, limits: Limits) -> tuple[Project, View]:
     if len(token) > MAX_LINK_CHARACTERS:
         raise InputError(
-            f"This link is longer than {MAX_LINK_CHARACTERS:,} characters, so the Share page did "
-            "not make it. Ask for the project file."
+            _(
+                "This link is longer than {most:,} characters, so the Share page did not make it. "
+                "Ask for the project file.",
+                most=MAX_LINK_CHARACTERS,
+            )
         )
-    return from_json(unpack(token, limits, "link"), limits, "link")
+    return from_json(unpack(token, limits, OF_A_LINK), limits, OF_A_LINK)
 
 
 def csv_bytes(frame: pd.DataFrame) -> float:

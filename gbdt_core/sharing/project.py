@@ -7,13 +7,14 @@ import pandas as pd
 
 from gbdt_core.errors import warn
 from gbdt_core.limits import LOCAL
-from gbdt_core.model import Model
+from gbdt_core.model.trained_model import Model
+from gbdt_core.model.training import Trainer
 from gbdt_core.settings import Settings
-from gbdt_core.tables.columns import Role
+from gbdt_core.tables.column_roles import Reason
 from gbdt_core.tables.dataset import Dataset
-from gbdt_core.tables.examples import Example
-from gbdt_core.tables.table import Table, with_spelling
-from gbdt_core.training import Trainer
+from gbdt_core.tables.example_tables import Example
+from gbdt_core.tables.settled_table import Table, with_spelling
+from gbdt_core.tables.typed_columns import Role
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +43,15 @@ class Project:
         return {
             name: role
             for name, (role, why) in self.source.roles(self.target, self.roles).items()
-            if role is not Role.TARGET and why != "empty"
+            if role is not Role.TARGET and why != Reason.EMPTY
         }
+
+    def has_target_of(self, other: "Project") -> bool:
+        """The same column, even if it has been renamed."""
+        mine, theirs = self.source.names, other.source.names
+        is_renamed = self.target not in theirs and other.target not in mine
+        is_in_place = mine.index(self.target) == theirs.index(other.target)
+        return self.target == other.target or (is_renamed and is_in_place)
 
     def roles_for_train(self) -> dict[str, Role]:
         """What `train` must be told, since it guesses afresh from the table as it is now."""

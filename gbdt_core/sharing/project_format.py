@@ -6,26 +6,45 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from gbdt_core.errors import InputError, quoted
+from gbdt_core.errors import InputError
 from gbdt_core.limits import LOCAL, Limits
+from gbdt_core.model.training import feature_role
 from gbdt_core.settings import Settings
 from gbdt_core.sharing.project import Project, roles_to_choose
 from gbdt_core.sharing.stored_tables import dump_frame, load_frame, of_type
 from gbdt_core.sharing.view import VIEW_SPECS, View
-from gbdt_core.tables.columns import KINDS, Role
-from gbdt_core.tables.examples import find_example
-from gbdt_core.tables.grid import ReadOptions
-from gbdt_core.tables.reader import load
-from gbdt_core.tables.spelling import Spelling
-from gbdt_core.tables.table import Table
-from gbdt_core.training import feature_role
+from gbdt_core.tables.column_roles import Reason
+from gbdt_core.tables.example_tables import find_example
+from gbdt_core.tables.file_cells import ReadOptions
+from gbdt_core.tables.settled_table import Table
+from gbdt_core.tables.table_reader import load
+from gbdt_core.tables.table_spelling import Spelling
+from gbdt_core.tables.typed_columns import KINDS, Role
+from gbdt_core.wording.messages import N_, _, quoted
 
 FORMAT, VERSION = "gbdt-explorer", 2
 
 Document = dict[str, Any]
 KnownTables = Mapping[str, Table]  # Those that the reader has already, which are only named.
+
+
+class Refusals(NamedTuple):
+    """In the words of what is being opened."""
+
+    too_large: str
+    foreign: str
+    newer: str
+    damaged: str
+
+
+OF_A_FILE = Refusals(
+    N_("The project file is larger than the limit of {megabytes:,} MB."),
+    N_("This is not a GBDT Explorer project file."),
+    N_("This project file was made by a newer GBDT Explorer. Update to open it."),
+    N_("This project file is damaged or cut off."),
+)
 
 
 def is_project(content: bytes) -> bool:
@@ -37,8 +56,10 @@ def to_json(project: Project, view: View) -> bytes:
     return encode(dump_project(project, {}) | {"view": view.changes})
 
 
-def from_json(content: bytes, limits: Limits, called: str = "project file") -> tuple[Project, View]:
-    with decoded(content, limits, called) as document:
+def from_json(
+    content: bytes, limits: Limits, refusals: Refusals = OF_A_FILE
+) -> tuple[Project, View]:
+    with decoded(content, limits, refusals) as document:
         view = {name: VIEW_SPECS[name].check(item, name) for name, item in document["view"].items()}
         return load_project(document, limits, {}), View(**view)
 
@@ -46,7 +67,7 @@ def from_json(content: bytes, limits: Limits, called: str = "project file") -> t
 def open_project(source: str | os.PathLike[str] | bytes | IO[bytes]) -> Project:
     """Open a project file from the Share page. `.train()` then gives the model that it showed."""
     limits = LOCAL.overridden()
-    project, _ = from_json(load(source, limits.for_projects), limits)
+    project = from_json(load(source, limits.for_projects), limits)[0]
     return replace(project, roles={**project.roles, **project.roles_for_train()})
 
 
@@ -56,26 +77,23 @@ def encode(document: Document) -> bytes:
 
 
 @contextmanager
-def decoded(content: bytes, limits: Limits, called: str) -> Iterator[Document]:
+def decoded(content: bytes, limits: Limits, refusals: Refusals) -> Iterator[Document]:
     """The document in today's version. What goes wrong while reading it counts as damage."""
-    limits.for_projects.check_size(len(content), f"The {called}")
+    limits.for_projects.check_size(len(content), refusals.too_large)
     # Each value becomes an object in memory, so no more are taken than a CSV file could hold.
     n_values = sum(map(content.count, (b",", b"[", b"{"))) - content.count(b"null")
-    limits.check_size(2 * n_values, f"The {called}'s table")
+    limits.check_size(2 * n_values, refusals.too_large)
     try:
         document = json.loads(content)
         if document.get("format") != FORMAT:
-            raise InputError(f"This is not a GBDT Explorer {called}.")
+            raise InputError(_(refusals.foreign))
         if of_type(document["version"], int) > VERSION:
-            raise InputError(
-                f"This {called} was made by a newer GBDT Explorer (format {document['version']}; "
-                f"this one reads {VERSION}). Update to open it."
-            )
+            raise InputError(_(refusals.newer))
         yield _from_version_1(document) if document["version"] == 1 else document
     except InputError:
         raise
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
-        raise InputError(f"This {called} is damaged or cut off.") from None
+        raise InputError(_(refusals.damaged)) from None
 
 
 def _from_version_1(document: Document) -> Document:
@@ -120,7 +138,7 @@ def load_project(document: Document, limits: Limits, known: KnownTables) -> Proj
     roles = {name: feature_role(role) for name, role in document["roles"].items()}
     for name in (target, *roles):
         if name not in project.source.names:
-            raise InputError(f"The table has no column {quoted(name)}.")
+            raise InputError(_("The table has no column {name}.", name=quoted(name)))
     new_rows = document["new_rows"]
     return replace(
         project,
@@ -143,5 +161,5 @@ def _load_table(stored: Document, limits: Limits) -> Table:
     return replace(
         Table.of(frame, kinds),
         spelling=Spelling(decimal, of_type(reading["day_first"], bool, type(None))),
-        left_out={name: of_type(why, str) for name, why in reading["left_out"].items()},
+        left_out={name: Reason(why) for name, why in reading["left_out"].items()},
     )

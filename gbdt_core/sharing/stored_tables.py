@@ -9,8 +9,8 @@ import pyarrow as pa
 from pandas.api import types
 
 from gbdt_core.limits import Limits
-from gbdt_core.tables.packed import read_parquet
-from gbdt_core.tables.text import are_whole, column_text
+from gbdt_core.tables.cell_texts import are_whole, column_text
+from gbdt_core.tables.packed_files import read_parquet
 
 _MOST_READABLE_BYTES = 2**19  # A larger table is Parquet: as JSON it could outgrow the limits.
 _STORED_TYPES = (pa.int64(), pa.float64(), pa.timestamp("us"), pa.large_string())

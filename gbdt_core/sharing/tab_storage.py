@@ -11,17 +11,20 @@ from gbdt_core.sharing.project import Project
 from gbdt_core.sharing.project_format import (
     Document,
     KnownTables,
+    Refusals,
     decoded,
     dump_project,
     encode,
     load_project,
 )
 from gbdt_core.sharing.stored_tables import of_type
-from gbdt_core.tables.notices import Notice
+from gbdt_core.tables.table_notices import Notice
+from gbdt_core.wording.messages import N_
 
 MAX_KEPT_MEGABYTES = 2
 _MOST_BYTES = MAX_KEPT_MEGABYTES * 2**20
-_CALLED = "stored table"
+_LOST = N_("The table that this tab had stored cannot be read. Upload it again.")
+_REFUSALS = Refusals(_LOST, _LOST, _LOST, _LOST)
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def _dump(project: Project, known: KnownTables) -> Document:
 
 
 def unpack(token: str, limits: Limits, known: KnownTables) -> Work:
-    with decoded(links.unpack(token, limits, _CALLED), limits, _CALLED) as document:
+    with decoded(links.unpack(token, limits, _REFUSALS), limits, _REFUSALS) as document:
         project = original = _load(document, limits, known)
         if "original" in document:
             original = _load(document["original"], limits, {**known, "edited": project.source})

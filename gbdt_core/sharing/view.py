@@ -5,11 +5,21 @@ from typing import Any
 
 from gbdt_core.settings import MAX_CLASSES
 from gbdt_core.specs import described, specs_of
+from gbdt_core.wording.messages import N_
 
-PAGES = (
-    "overview", "data", "walkthrough", "trees", "convergence", "features", "predict", "practice",
-    "share",
-)  # fmt: skip
+PAGE_TITLES = {
+    "overview": N_("Overview"),
+    "data": N_("Data"),
+    "walkthrough": N_("Walkthrough"),
+    "trees": N_("Trees"),
+    "convergence": N_("Convergence"),
+    "features": N_("Features"),
+    "predict": N_("Predict"),
+    "practice": N_("Practice"),
+    "share": N_("Share"),
+}
+PAGES = tuple(PAGE_TITLES)
+_COLUMN_FIELDS = ("candidate_column", "download_column", "across", "up", "feature")
 
 
 def _count(default: int | None, link_key: str, low: int = 0, high: int = 2**32 - 1) -> Any:
@@ -29,7 +39,7 @@ class View:
 
     page: str = _one_of("page", *PAGES)
     tree: int = _count(0, "tree", high=1000)  # 0 is the Walkthrough's start, and elsewhere tree 1.
-    node: int = _count(1, "node", 1, 511)
+    node: int = _count(1, "node", 1, 2**256)
     output: int = _count(0, "class", high=MAX_CLASSES - 1)
     row: int = _count(0, "row")  # The followed row's number in the table, or 0.
     more_settings: int = _count(0, "more", high=1)
@@ -87,10 +97,14 @@ class View:
         """The later columns have moved up."""
         numbers: dict[str, Any] = {
             name: None if number == removed else number - (number > removed)
-            for name in ("candidate_column", "download_column", "across", "up", "feature")
+            for name in _COLUMN_FIELDS
             if (number := getattr(self, name))
         }
         return replace(self, exercise_columns=(), **numbers)
+
+    def without_columns(self) -> "View":
+        unset: dict[str, Any] = dict.fromkeys(_COLUMN_FIELDS)
+        return replace(self, exercise_columns=(), **unset)
 
     def from_the_first_step(self) -> "View":
         return replace(self, steps_done=0, steps_check=0)

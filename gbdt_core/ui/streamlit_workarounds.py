@@ -1,9 +1,10 @@
-"""Everything that reaches past Streamlit's public interface, each with its reason."""
+"""All that works around Streamlit, each with its reason. Its CSS side is in style.css."""
 
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,6 +22,53 @@ _WIDGET_ID = re.compile(r"\$\$ID-\w+-(.*)")
 
 def _context() -> Any:
     return get_script_run_ctx()
+
+
+_is_navigating = ContextVar("is_navigating", default=False)
+
+
+def run_page(page: Any) -> None:
+    _is_navigating.set(True)
+    page.run()
+
+
+def insist_on_navigation(navigate: Callable[[], object]) -> None:
+    """Until `st.navigation` has been called once, a new server runs a file in pages/ on its own."""
+    if not _is_navigating.get():
+        navigate()
+        st.rerun()
+
+
+def hide_tracebacks() -> None:
+    """Community Cloud overrules the config file."""
+    st.set_option("client.showErrorDetails", "none")
+
+
+class Actions(dict[str, Callable[[], object]]):
+    """Streamlit keeps the callback of every widget that it has ever drawn, and each new figure is
+    a new widget. So a callback holds only a name, and runs the latest action of that name."""
+
+    def callback(self, name: str, action: Callable[[], object]) -> Callable[[], None]:
+        self[name] = action
+        return partial(self._run, name)
+
+    def _run(self, name: str) -> None:
+        if action := self.get(name):
+            action()
+
+
+def as_default(widget: Callable[..., Any], value: Any, options: Sequence[Any]) -> dict[str, Any]:
+    """A browser that draws a widget late misses a value from the session, and takes the default."""
+    if widget in (st.selectbox, st.radio):
+        return {"index": list(options).index(value)}
+    is_valued = widget in (st.slider, st.select_slider, st.number_input, st.toggle)
+    return {"value" if is_valued else "default": value}
+
+
+@st.cache_resource(scope="session", on_release=lambda action: action(), show_spinner=False)
+def on_disconnect(_action: Callable[[], None]) -> Callable[[], None]:
+    """A session's cache is the one thing that Streamlit releases when its connection ends."""
+    return _action
 
 
 def keep_uploads_in_memory(most_bytes: int) -> None:

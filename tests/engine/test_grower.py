@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gbdt_core.engine.flat_trees import leaves_by_tree, pack
 from tests import reference
 from tests.conftest import train
 from tests.engine.checks import LOSSES, check_against_brute_force
@@ -59,24 +58,29 @@ def test_rounding_is_not_split(height):
 def grow_deep(table, depth):
     """Deeper than the settings allow."""
     model = train(table, "y", features=["x"], n_trees=1)
-    grower = model.booster.make_grower(depth)
-    tree = grower.fit(model.slopes_before(1), 0, model.booster.training_rows)
-    leaves = tree.leaves(model.data.values)
-    np.testing.assert_array_equal(leaves, grower.leaf_of_row)
-    np.testing.assert_array_equal(leaves, leaves_by_tree(pack([tree]), model.data.values)[0])
-    assert len(set(leaves)) == len(table)
-    return tree.nodes
+    tree = model.fit.grow(1, 0, model.fit.training_rows, depth)
+    assert len(set(tree.leaf_indexes(model.data.values))) == len(table)
+    return tree
 
 
-def test_a_tree_can_be_deeper_than_16_bit_numbers_reach():
+def test_a_tree_can_be_deeper_than_any_machine_number_counts():
     # Alternating targets are split off one row at a time.
-    nodes = grow_deep(pd.DataFrame({"x": np.arange(80.0), "y": np.arange(80) % 2 * 1.0}), 100)
-    assert nodes["depth"].max() == 79
-    splits = nodes[nodes["stop"] == 0]
-    for side in range(2):
-        np.testing.assert_array_equal(nodes["depth"][splits["left"] + side], splits["depth"] + 1)
+    table = pd.DataFrame({"x": np.arange(80.0), "y": np.arange(80) % 2 * 1.0})
+    tree = grow_deep(table, 100)
+    leaf = tree.leaves[-1]
+    assert leaf.depth == 79 == len(leaf.path) - 1 == leaf.number.bit_length() - 1
+    assert tree.nearest(leaf.number) == leaf == tree.nearest(4 * leaf.number + 1)
+    assert leaf.number in tree.leaf_numbers(table[["x"]].to_numpy().T).tolist()
 
 
 def test_a_tree_can_have_more_nodes_than_16_bits_count():
     x = np.arange(2.0**16)
-    assert len(grow_deep(pd.DataFrame({"x": x, "y": x}), 30)) == 2**17 - 1
+    assert len(grow_deep(pd.DataFrame({"x": x, "y": x}), 30).flat.nodes) == 2**17 - 1
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_capped_leaves_match_brute_force(loss):
+    table = reference.random_table(3, 40, loss)
+    model = train(table, features=table.columns[:-1], loss=loss, max_depth=3, max_step=0.4)
+    assert 0.4 in [abs(leaf.value) for leaf in model.tree(1).leaves]
+    check_against_brute_force(model, table, loss)

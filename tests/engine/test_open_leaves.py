@@ -11,7 +11,7 @@ from tests.conftest import train
 def test_the_smaller_side_is_grown_first_and_the_left_of_equals(seed):
     table = pd.DataFrame({"x": np.arange(64.0), "y": np.arange(64.0)})
     table["y"] += np.random.default_rng(seed).normal(0, seed, 64)
-    nodes = train(table, "y", features=["x"], n_trees=1, max_depth=8).tree(1).nodes
+    nodes = train(table, "y", features=["x"], n_trees=1, max_depth=8).tree(1).flat.nodes
 
     def children_in_order(index):
         if not nodes[index]["stop"]:

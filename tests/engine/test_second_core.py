@@ -30,14 +30,16 @@ def fit(monkeypatch):
 
 
 def offer_of(model):
-    return model.booster._grower.second_core.handover.offer
+    return model.fit._run._grower.second_core.handover.offer
 
 
 def assert_same(model, other):
     for field in NODE.names:
-        np.testing.assert_array_equal(model.forest.nodes[field], other.forest.nodes[field])
-    np.testing.assert_array_equal(model.forest.codes, other.forest.codes)
-    np.testing.assert_array_equal(model.scores_after(20), other.scores_after(20))
+        np.testing.assert_array_equal(
+            model.ensemble._forest.nodes[field], other.ensemble._forest.nodes[field]
+        )
+    np.testing.assert_array_equal(model.ensemble._forest.codes, other.ensemble._forest.codes)
+    np.testing.assert_array_equal(model.fit.scores_after(20), other.scores_after(20))
 
 
 @pytest.mark.parametrize("loss", LOSSES)

@@ -1,0 +1,220 @@
+"""One round's arithmetic, from the residuals to the update."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gbdt_core.explain.row_tables import row_table
+from gbdt_core.explain.rule_wording import leaf_name
+from gbdt_core.model.split_criterion import side_loss, side_loss_formula, side_mean
+from gbdt_core.model.trained_model import Model
+from gbdt_core.model.tree_nodes import Node, Rule, Stop
+from gbdt_core.wording.digits import Notation
+from gbdt_core.wording.formulas import Number, Worked, call, mean, work_out
+from gbdt_core.wording.messages import N_, _, quoted
+
+_EVERY_DIGIT = Notation(noise=0)  # A tiny probability is not rounding error.
+
+
+def start_line(model: Model, output: int) -> Worked:
+    formula = model.loss.start_formula(model.fit.targets[model.fit.training_rows], output)
+    return work_out("f_0", formula, model.ensemble.start[output], model.notation.long)
+
+
+def fitted_lines(model: Model, scores: np.ndarray, output: int, name: str) -> list[Worked]:
+    """From one row's scores to its probability or prediction, unless f is that already."""
+    loss = model.loss
+    if not loss.fitted_symbol:
+        return []
+    formula, fitted = loss.fitted_formula(scores, output, name), loss.fitted(scores)[output]
+    return [work_out(loss.fitted_symbol, formula, fitted, model.notation.long, _EVERY_DIGIT.long)]
+
+
+def node_notation(model: Model, node: Node, residuals: np.ndarray) -> Notation:
+    """A regression leaf's residuals may be nothing but rounding error. All others matter."""
+    is_noise = node.stop is Stop.EQUAL_RESIDUALS and not model.loss.classifies
+    return model.notation if is_noise else model.notation.telling_apart(residuals)
+
+
+def meaning_of_y(model: Model, output: int) -> str:
+    loss, target = model.loss, quoted(model.target)
+    if loss.classifies:
+        message = N_(
+            "y is 1 where {target} is {name} and 0 elsewhere; "
+            "f is the {score} of {name}, and {fitted} its probability."
+        )
+    elif loss.fitted_symbol:
+        message = N_("y is {target}, {fitted} is its prediction, and f is the {score}.")
+    else:
+        message = N_("y is {target} and f is its prediction.")
+    name = quoted(model.output_name(output))
+    return _(
+        message, target=target, name=name, score=_(loss.score_title), fitted=loss.fitted_symbol
+    )
+
+
+@dataclass(frozen=True)
+class Side:
+    is_left: bool
+    rows: np.ndarray
+    mean: float
+    loss: float
+    lines: list[Worked]
+    write: Notation
+
+    @property
+    def mean_name(self) -> str:
+        return _mean_name(self.is_left)
+
+
+def _mean_name(is_left: bool) -> str:
+    return _("left mean") if is_left else _("right mean")
+
+
+def loss_name(is_left: bool) -> str:
+    return _("left loss") if is_left else _("right loss")
+
+
+class Round:
+    """Rows are indexes into the model's dataset."""
+
+    def __init__(self, model: Model, number: int, output: int = 0) -> None:
+        self.model, self.number, self.output = model, number, output
+        self.tree = model.tree(number, output)
+        self.scores_before = model.fit.scores_after(number - 1)
+        self.before = self.scores_before[output]
+        self.slopes = model.fit.slopes_before(number)
+        self.residuals = self.slopes.residuals[output]
+        self.write = node_notation(model, self.tree.root, self.residuals[model.fit.sample(number)])
+        self.before_name, self.after_name = f"f_{number - 1}", f"f_{number}"
+        self.residual_name = f"res_{number}"
+
+    @cached_property
+    def observed(self) -> np.ndarray:
+        return self.model.loss.observed(self.model.fit.targets, self.output)
+
+    @cached_property
+    def fitted(self) -> np.ndarray:
+        return self.model.loss.fitted(self.scores_before)[self.output].copy()
+
+    @cached_property
+    def leaf_numbers(self) -> np.ndarray:
+        return self.tree.leaf_numbers(self.model.data.values)
+
+    @cached_property
+    def leaf_values(self) -> np.ndarray:
+        return self.tree.leaf_values(self.model.data.values)
+
+    @cached_property
+    def after(self) -> np.ndarray:
+        return self.before + self.model.ensemble.rate * self.leaf_values
+
+    def rows_of(self, node: Node) -> np.ndarray:
+        return self.model.fit.rows_of(self.number, node)
+
+    def residual_lines(self, row: int) -> list[Worked]:
+        name, loss, scores = self.before_name, self.model.loss, self.scores_before[:, row]
+        formula = loss.residual_formula(self.observed[row], self.fitted[row], name)
+        spell = _EVERY_DIGIT.long if loss.classifies else self.write.long
+        residual = work_out(self.residual_name, formula, self.residuals[row], spell)
+        return [*fitted_lines(self.model, scores, self.output, name), residual]
+
+    def sides(self, node: Node, rule: Rule) -> tuple[Side, Side]:
+        rows = self.rows_of(node)
+        write = node_notation(self.model, node, self.residuals[rows])
+        is_left = rule.goes_left(self.model.data.values[rule.feature, rows])
+        return self._side(True, rows[is_left], write), self._side(False, rows[~is_left], write)
+
+    def _side(self, is_left: bool, rows: np.ndarray, write: Notation) -> Side:
+        residuals, res, name = self.residuals[rows], self.residual_name, _mean_name(is_left)
+        if not len(rows):
+            line = Worked(loss_name(is_left), _("an empty sum"), "0", "0")
+            return Side(is_left, rows, np.nan, 0.0, [line], write)
+        centre, loss = side_mean(residuals), side_loss(residuals)
+        squares = side_loss_formula(residuals).called(
+            _("sum of ({res} − {mean})²", res=res, mean=name)
+        )
+        average = mean(residuals).called(_("sum of {terms} / rows", terms=res))
+        lines = [
+            work_out(name, average, centre, write.long),
+            work_out(loss_name(is_left), squares, loss, write.long, write.long_loss),
+        ]
+        return Side(is_left, rows, centre, loss, lines, write)
+
+    def total_line(self, sides: Sequence[Side]) -> Worked:
+        left, right = (Number(side.loss, loss_name(side.is_left)) for side in sides)
+        return work_out(
+            _("total"), left + right, left.value + right.value, sides[0].write.long_loss
+        )
+
+    def leaf_line(self, leaf: Node) -> Worked:
+        name, rows, value = leaf_name(leaf), self.rows_of(leaf), leaf.value
+        formula = self.model.loss.leaf_formula(
+            self.residuals[rows],
+            self.slopes.leaf_inputs[self.output, rows],
+            self.residual_name,
+            self.before_name,
+        )
+        if (cap := self.model.settings.max_step) and abs(value) == cap:
+            limit = Number(value, "−" * (value < 0) + _("leaf cap"))
+            name = _("leaf {number} (capped)", number=leaf.number)
+            formula = call("min" if value > 0 else "max", formula, limit)
+        return work_out(name, formula, value, self.write.long)
+
+    def update_line(self, row: int) -> Worked:
+        return self.step_line(self.before[row], self.leaf_values[row])
+
+    def step_line(self, before: float, leaf_value: float) -> Worked:
+        rate = self.model.ensemble.rate
+        step = Number(rate, _("learning rate")) * Number(leaf_value, _("leaf value"))
+        formula = Number(before, self.before_name) + step
+        return work_out(self.after_name, formula, before + rate * leaf_value, self.write.long)
+
+    def residual_table(self, rows: np.ndarray, features: Sequence[int] = ()) -> pd.DataFrame:
+        loss, columns = self.model.loss, {self.before_name: self.before[rows]}
+        if loss.classifies:
+            columns["y"] = self.observed[rows]
+        if loss.fitted_symbol:
+            columns[loss.fitted_symbol] = self.fitted[rows]
+        columns[self.residual_name] = self.residuals[rows]
+        return row_table(self.model, rows, columns, features, self.number)
+
+    def update_table(self, rows: np.ndarray) -> pd.DataFrame:
+        model = self.model
+        columns = {
+            self.before_name: self.before[rows],
+            _("leaf"): self.leaf_numbers[rows],
+            _("leaf value"): self.leaf_values[rows],
+            _("× rate"): model.ensemble.rate * self.leaf_values[rows],
+            self.after_name: self.after[rows],
+        }
+        if model.loss.fitted_symbol:
+            scores = model.fit.scores_after(self.number)[:, rows]
+            columns[model.loss.fitted_symbol] = model.loss.fitted(scores)[self.output]
+        return row_table(model, rows, columns, (), self.number)
+
+    def loss_change(self) -> str:
+        before, after = self.model.losses["training"].iloc[[self.number - 1, self.number]]
+        return _(
+            "Round {round} takes the training rows' {loss} from {before} to {after}.",
+            round=self.number,
+            loss=_(self.model.loss.mean_title),
+            before=self.write.loss(before),
+            after=self.write.loss(after),
+        )
+
+    def loss_around(self, row: int) -> tuple[np.ndarray, np.ndarray, float]:
+        """One row's loss as its score varies: the scores, their losses, and its loss now."""
+        loss, score = self.model.loss, self.before[row]
+        if loss.fitted_symbol:
+            centre, reach = score, 3.0
+        else:
+            centre, reach = self.observed[row], 1.5 * abs(self.observed[row] - score) or 1.0
+        scores = np.repeat(self.scores_before[:, [row]], 81, axis=1)
+        scores[self.output] = np.linspace(centre - reach, centre + reach, 81)
+        losses = loss.slopes(np.full(81, self.model.fit.targets[row]), scores).losses
+        now = self.slopes.losses[row]
+        return scores[self.output], loss.slope_factor * losses, loss.slope_factor * now

@@ -1,0 +1,156 @@
+"""Splits and cells in words."""
+
+import bisect
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from gbdt_core.model.trained_model import Model
+from gbdt_core.model.tree_nodes import Node, Rule, Stop
+from gbdt_core.tables.cell_texts import cell_text
+from gbdt_core.tables.date_parsing import to_moments
+from gbdt_core.tables.row_encoding import Feature
+from gbdt_core.tables.typed_columns import Role
+from gbdt_core.wording.messages import N_, _, rows_counted, shorten
+
+_SHORT_NUMBER = 11  # Characters. A longer threshold is cut down where the table allows it.
+
+
+def value_text(feature: Feature, value: float) -> str:
+    if math.isnan(value):
+        return _("blank")
+    if feature.kind is Role.CATEGORY:
+        return feature.categories[int(value)]
+    cell = pd.Timestamp(to_moments(np.array([value]))[0]) if feature.kind is Role.DATE else value
+    return cell_text(cell) or ""
+
+
+def threshold_text(model: Model, feature: int, threshold: float, beside: float = math.nan) -> str:
+    """Enough digits that every row of the table, and the value `beside`, agrees with its branch."""
+    exact = value_text(model.ensemble.features[feature], threshold)
+    if len(exact) <= _SHORT_NUMBER:
+        return exact
+    values, order = model.data.values[feature], model.fit.sorted_rows(feature)
+
+    def rows_below(limit: float) -> int:
+        return bisect.bisect_left(order, True, key=lambda row: not values[row] < limit)
+
+    wanted = (rows_below(threshold), beside < threshold)
+    described = model.ensemble.features[feature]
+    for rounded in _roundings(threshold, described.kind):
+        if (rows_below(rounded), beside < rounded) == wanted:
+            return value_text(described, rounded)
+    return exact
+
+
+def _roundings(threshold: float, kind: Role) -> Iterator[float]:
+    """Shorter values nearby, the shortest first."""
+    if kind is Role.DATE:
+        yield from (float(math.ceil(threshold / unit) * unit) for unit in (86_400, 3600, 60, 1))
+        return
+    for digits in range(6, 17):
+        unit = 10.0 ** (math.floor(math.log10(abs(threshold))) - digits + 1)
+        yield from (float(f"{each:.{digits}g}") for each in (threshold, threshold - unit / 2))
+
+
+def has_rare_categories(model: Model, feature: int) -> bool:
+    return model.fit.fewest_rows_to_name(feature) > 1
+
+
+def blank_word(model: Model, feature: int) -> str:
+    return _("blank or rare") if has_rare_categories(model, feature) else _("blank")
+
+
+def side_name(is_left: bool) -> str:
+    return _("left") if is_left else _("right")
+
+
+def condition(
+    model: Model, rule: Rule, holds: bool = True, most_names: int = 6, beside: float = math.nan
+) -> str:
+    """What the rule asks of its feature, such as "< 21", or the opposite if it does not hold."""
+    if rule.asks_for_blank:
+        return _(
+            N_("is {blank}") if holds else N_("is not {blank}"),
+            blank=blank_word(model, rule.feature),
+        )
+    feature = model.ensemble.features[rule.feature]
+    if feature.kind is not Role.CATEGORY:
+        threshold = threshold_text(model, rule.feature, rule.threshold, beside)
+        return f"{'<' if holds else '≥'} {threshold}"
+    # The shorter list is the one to read, if "not in" is also true of the node's blanks.
+    blanks_go_right = shows_blank_side(rule) and not rule.blanks_left
+    names_right = len(rule.right_codes) < len(rule.left_codes) and not blanks_go_right
+    codes = rule.right_codes if names_right else rule.left_codes
+    names = [shorten(feature.categories[code], 30) for code in codes[:most_names]]
+    if (n_more := len(codes) - most_names) > 0:
+        names.append(_("+{count:,} more", count=n_more) if most_names > 2 else f"+{n_more:,}")
+    message = N_("in {names}") if holds != names_right else N_("not in {names}")
+    return _(message, names=", ".join(names).join("{}"))
+
+
+def shows_blank_side(rule: Rule) -> bool:
+    """The node has blanks, and the rule does not itself say where they go."""
+    return rule.has_blanks and not rule.asks_for_blank
+
+
+def describe(model: Model, rule: Rule, with_blanks: bool = True) -> str:
+    text = f"{model.features[rule.feature]} {condition(model, rule)}"
+    if with_blanks and shows_blank_side(rule):
+        return f"{text} ({blank_word(model, rule.feature)}: {side_name(rule.blanks_left)})"
+    return text
+
+
+def describe_briefly(model: Model, rule: Rule, characters: int) -> str:
+    """Gives up category names and then the middle of the feature's name, but never a digit."""
+    name = model.features[rule.feature]
+    for most_names in (3, 2, 1):
+        asks = condition(model, rule, most_names=most_names)
+        if len(name) + len(asks) < characters:
+            break
+    room = max(characters - len(asks) - 1, 12)
+    if len(name) > room:
+        name = f"{name[: room - 6]}…{name[-5:]}"
+    return f"{name} {asks}"
+
+
+def branch_taken(model: Model, rule: Rule, value: float, went_left: bool) -> str:
+    """Why one row went its way, such as "age ≥ 21"."""
+    feature = model.ensemble.features[rule.feature]
+    fields = {"feature": feature.name, "side": side_name(went_left)}
+    is_category = feature.kind is Role.CATEGORY
+    if math.isnan(value) and not rule.asks_for_blank:
+        if is_category:
+            return _("{feature} is blank or new: goes {side}", **fields)
+        return _("{feature} is blank: goes {side}", **fields)
+    if is_category and not rule.asks_for_blank and value not in rule.left_codes + rule.right_codes:
+        message = N_("{feature} is {value}, rare or new here: goes {side}")
+        return _(message, value=value_text(feature, value), **fields)
+    return f"{feature.name} {condition(model, rule, went_left, beside=value)}"
+
+
+def cells_of(model: Model, row: np.ndarray) -> str:
+    """One encoded row, such as "age = 25, weight = 65"."""
+    cells = zip(model.ensemble.features, row, strict=True)
+    return ", ".join(f"{feature.name} = {value_text(feature, value)}" for feature, value in cells)
+
+
+def leaf_name(node: Node) -> str:
+    return _("leaf {number}", number=node.number)
+
+
+def why_leaf(model: Model, node: Node) -> str:
+    if node.stop is Stop.MAX_DEPTH:
+        message = N_("Node {node} is a leaf because it is at the greatest depth, {depth}.")
+    elif node.n_rows == 1:
+        message = N_("Node {node} is a leaf because it has only one row.")
+    elif node.stop is Stop.EQUAL_RESIDUALS:
+        message = N_("Node {node} is a leaf because its residuals are all equal, up to rounding.")
+    else:
+        message = N_(
+            "Node {node} is a leaf because no candidate leaves at least {rows} on both sides."
+        )
+    least = rows_counted(model.settings.min_samples_leaf)
+    return _(message, node=node.number, depth=node.depth, rows=least)

@@ -1,0 +1,188 @@
+"""The part of a node's split-loss table that is shown, and what it says about the winner."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbdt_core.engine.category_order import MANY_CATEGORIES, RARE_ROWS
+from gbdt_core.explain.round_arithmetic import loss_name, node_notation
+from gbdt_core.explain.rule_wording import (
+    describe,
+    describe_briefly,
+    has_rare_categories,
+    shows_blank_side,
+    side_name,
+    why_leaf,
+)
+from gbdt_core.model.node_splits import FeatureSplits, NodeSplits
+from gbdt_core.model.trained_model import Model
+from gbdt_core.model.tree_nodes import Rule
+from gbdt_core.wording.digits import ColumnFormat
+from gbdt_core.wording.messages import N_, _, listed, ngettext, sentences
+
+SHOWN, LISTED_IN_ORDER = 50, 12
+_CURVE_POINTS = 200
+
+
+class Verdict(Enum):
+    CHOSEN = N_("chosen")
+    TIED = N_("tied")
+    LOSES = N_("it loses")
+    NO_SPLIT = N_("no split")
+    TOO_FEW_ROWS = N_("too few rows")
+
+    @property
+    def label(self) -> str:
+        return _(self.value)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    rule: Rule
+    index: int  # Among its feature's.
+    left_loss: float
+    right_loss: float
+    verdict: Verdict
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.rule.feature, self.index
+
+    @property
+    def total_loss(self) -> float:
+        return self.left_loss + self.right_loss
+
+    @property
+    def is_best(self) -> bool:
+        return self.verdict in (Verdict.CHOSEN, Verdict.TIED)
+
+    @property
+    def is_allowed(self) -> bool:
+        return self.is_best or self.verdict is Verdict.LOSES
+
+
+def candidate_at(splits: FeatureSplits, index: int) -> Candidate:
+    if not splits.allowed[index]:
+        verdict = Verdict.TOO_FEW_ROWS if index else Verdict.NO_SPLIT
+    elif index == splits.chosen:
+        verdict = Verdict.CHOSEN
+    else:
+        verdict = Verdict.TIED if splits.tied[index] else Verdict.LOSES
+    losses = float(splits.candidates.left_loss[index]), float(splits.candidates.right_loss[index])
+    return Candidate(splits.rule(index), index, *losses, verdict)
+
+
+def outline(losses: np.ndarray) -> np.ndarray:
+    """Indexes that keep a long curve's shape: the lowest point of each stretch."""
+    stretch = -(-len(losses) // _CURVE_POINTS)
+    padded = np.pad(losses, (0, -len(losses) % stretch), constant_values=np.inf)
+    lowest = padded.reshape(-1, stretch).argmin(axis=1)
+    return lowest + stretch * np.arange(len(lowest))
+
+
+class SplitSummary:
+    """All candidates in table order if they are few. Otherwise the best, best first."""
+
+    def __init__(self, model: Model, tree: int, node: int, output: int, most: int = SHOWN) -> None:
+        self.model, self.node = model, model.tree(tree, output).nearest(node)
+        self.splits = NodeSplits(model.fit, model.settings, tree, output, self.node)
+        self.write = node_notation(model, self.node, self.splits.residuals[self.splits.rows])
+        self.count = self.n_best = 0
+        self.best_per_feature: list[Candidate] = []
+        kept: list[tuple[float, Candidate]] = []
+        for splits in self.splits:
+            self.count += len(splits.allowed)
+            self.n_best += int(splits.tied.sum())
+            self.node_loss = float(splits.total_loss[0])
+            ranks = np.where(splits.tied, -1.0, np.where(splits.allowed, splits.total_loss, np.inf))
+            self.best_per_feature.append(candidate_at(splits, int(ranks.argmin())))
+            indexes = np.flatnonzero(ranks <= (kept[-1][0] if len(kept) == most else np.inf))
+            if len(indexes) > most:
+                indexes = indexes[ranks[indexes] <= np.partition(ranks[indexes], most)[most]]
+            for index in indexes[np.argsort(ranks[indexes], kind="stable")[:most]].tolist():
+                kept.append((ranks[index], candidate_at(splits, index)))
+            kept = sorted(kept, key=lambda entry: (entry[0], entry[1].place))[:most]
+        self.candidates = [entry[1] for entry in kept]
+        if self.count <= min(most, LISTED_IN_ORDER):
+            self.candidates.sort(key=lambda each: each.place)
+        self.winner = next(
+            (each for each in self.candidates if each.verdict is Verdict.CHOSEN), None
+        )
+
+    def with_verdict(self, verdict: Verdict) -> list[Candidate]:
+        return [each for each in self.candidates if each.verdict is verdict]
+
+    @property
+    def loss_columns(self) -> list[str]:
+        return [loss_name(True), loss_name(False), _("total")]
+
+    def table(self, characters: int = 0) -> pd.DataFrame:
+        """With `characters`, the rules are shortened to about that width."""
+        model, rules = self.model, [each.rule for each in self.candidates]
+        columns: dict[str, Any] = {
+            _("goes left if"): [
+                describe_briefly(model, rule, characters)
+                if characters
+                else describe(model, rule, False)
+                for rule in rules
+            ]
+        }
+        if any(map(shows_blank_side, rules)):
+            columns[_("blanks")] = [
+                side_name(rule.blanks_left) * shows_blank_side(rule) for rule in rules
+            ]
+        losses = np.array(
+            [(each.left_loss, each.right_loss, each.total_loss) for each in self.candidates]
+        )
+        columns |= dict(zip(self.loss_columns, losses.T, strict=True))
+        columns[_("verdict")] = [
+            "" if each.verdict is Verdict.LOSES else each.verdict.label for each in self.candidates
+        ]
+        return pd.DataFrame(columns)
+
+    def loss_format(self, extra_digits: int = 0) -> ColumnFormat:
+        """It shows that the winner's total is below the runner-up's."""
+        losers = [each.total_loss for each in self.with_verdict(Verdict.LOSES)]
+        gap = min(losers) - self.winner.total_loss if self.winner and losers else 0
+        totals = np.array([each.total_loss for each in self.candidates])
+        return self.write.loss_column(totals, gap, extra_digits)
+
+    @property
+    def extent(self) -> str:
+        if self.count > len(self.candidates):
+            return _(
+                "Best {shown} of {count:,} candidates.",
+                shown=len(self.candidates),
+                count=self.count,
+            )
+        if self.count > LISTED_IN_ORDER:
+            return _("All {count:,} candidates, best first.", count=self.count)
+        return ngettext("The only candidate.", "All {count:,} candidates.", self.count)
+
+    @property
+    def outcome(self) -> str:
+        model, winner = self.model, self.winner
+        if winner is None:
+            return sentences(why_leaf(model, self.node), _("So no candidate is used."))
+        wins = _(
+            "{rule} wins: the loss goes from {before} to {after}.",
+            rule=describe(model, winner.rule),
+            before=self.write.loss(self.node_loss),
+            after=self.write.loss(winner.total_loss),
+        )
+        tied = [describe(model, each.rule) for each in self.with_verdict(Verdict.TIED)[:2]]
+        ties = _(
+            "It ties with {others}; ties go to the leftmost column, then the smallest threshold.",
+            others=listed(tied, 2, self.n_best - 1),
+        )
+        rare = _(
+            "The column has more than {many} categories, so those with fewer than {few} rows here "
+            "are rare and go as blanks do.",
+            many=MANY_CATEGORIES,
+            few=RARE_ROWS,
+        )
+        has_rare = winner.rule.has_blanks and has_rare_categories(model, winner.rule.feature)
+        return sentences(wins, ties * (self.n_best > 1), rare * has_rare)

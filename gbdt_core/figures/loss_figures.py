@@ -1,0 +1,159 @@
+"""Loss and error from round to round."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from gbdt_core.explain.round_arithmetic import Round
+from gbdt_core.explain.row_tables import Stages
+from gbdt_core.figures import figure_style as style
+from gbdt_core.figures.figure_style import Figure, Trace, plain, row_hover
+from gbdt_core.model.trained_model import Model
+from gbdt_core.wording.messages import _
+
+
+def _curve(losses: pd.Series, colour: str, name: str, dash: str, width: float = 2.5) -> Trace:
+    trace = style.line(
+        losses.index.to_numpy(), losses.to_numpy(), colour, name, dash=dash, width=width
+    )
+    return trace | {"mode": "lines+markers" if len(losses) <= 21 and width > 2 else "lines"}
+
+
+def _best(losses: pd.Series, colour: str, name: str = "") -> Trace:
+    best = int(losses.argmin())
+    star = style.points([best], [losses.iloc[best]], name, color=colour, size=13, symbol="star")
+    return star | {
+        "hovertemplate": _("best round {round}", round="%{x}") + ": %{y:.6~g}<extra></extra>"
+    }
+
+
+def _loss_frame(model: Model, traces: list[Trace], height: int) -> Figure:
+    yaxis = style.axis(_(model.loss.mean_title), rangemode="tozero")
+    xaxis = style.round_axis(max(len(trace["x"]) for trace in traces) - 1)
+    return style.figure(traces, height, showlegend=True, xaxis=xaxis, yaxis=yaxis)
+
+
+def loss_curve(model: Model, height: int, previous: pd.DataFrame | None = None) -> Figure:
+    traces = []
+    if previous is not None:
+        traces.append(_curve(previous["training"], style.FAINT, _("before"), "solid", 1.5))
+        if previous["held_out"].notna().any():
+            faint = style.translucent(style.HELD_OUT, 0.35)
+            traces.append(
+                _curve(previous["held_out"], faint, _("before"), "dash", 1.5)
+                | {"showlegend": False}
+            )
+    traces.append(_curve(model.losses["training"], style.TRAINING, _("training"), "solid"))
+    if model.fit.has_held_out:
+        traces.append(_curve(model.losses["held_out"], style.HELD_OUT, _("held out"), "dash"))
+        traces.append(
+            _best(
+                model.losses["held_out"], style.HELD_OUT, _("best: {round}", round=model.best_round)
+            )
+        )
+    return _loss_frame(model, traces, height)
+
+
+def rate_curves(model: Model, losses: Mapping[float, pd.DataFrame]) -> Figure:
+    traces = []
+    for index, (rate, curves) in enumerate(losses.items()):
+        colour, watched = style.series_colour(index), curves["training"]
+        group = {"legendgroup": str(rate), "showlegend": False}
+        if model.fit.has_held_out:
+            watched = curves["held_out"]
+            traces.append(
+                _curve(watched, colour, _("rate {rate:g}, held out", rate=rate), "dash", 2) | group
+            )
+        name = _("rate {rate:g} (best: {round})", rate=rate, round=watched.argmin())
+        traces.append(
+            _curve(curves["training"], colour, name, "solid", 2) | group | {"showlegend": True}
+        )
+        traces.append(_best(watched, colour) | group)
+    return _loss_frame(model, traces, 380)
+
+
+def row_paths(stages: Stages, output: int, followed: int | None) -> Figure:
+    """Each row's prediction by round. Its target is the diamond at the right."""
+    model, goal = stages.model, stages.rounds[-1] * 1.06 + 0.2
+    held_out = model.fit.held_out[stages.rows]
+    colours = np.array([style.sign_colour(error) for error in stages.errors[0]])
+    colours[stages.rows == followed] = style.FOLLOWED
+    traces = []
+    # One trace draws all paths of a kind, with a gap between rows: each trace costs time.
+    for colour, is_held_out in sorted(set(zip(colours.tolist(), held_out.tolist(), strict=True))):
+        members = (colours == colour) & (held_out == is_held_out)
+        paths = np.c_[stages.fitted.T[members], np.full(members.sum(), np.nan)]
+        x, width = [*stages.rounds, None] * len(paths), 3.5 if colour == style.FOLLOWED else 1.5
+        traces.append(
+            style.line(
+                x, paths.ravel(), colour, width=width, dash="dash" if is_held_out else "solid"
+            )
+        )
+    gaps = np.c_[stages.fitted[-1], stages.observed, np.full(len(colours), np.nan)]
+    ends = [stages.rounds[-1], goal, None] * len(gaps)
+    traces.append(style.line(ends, gaps.ravel(), style.TRAINING, width=1, dash="dot"))
+    targets = style.points(
+        [goal] * len(gaps), stages.observed, color=colours.tolist(), size=10, symbol="diamond"
+    )
+    traces.append(targets | row_hover(model, stages.rows))
+    yaxis = style.axis(style.fitted_title(model, output))
+    return style.figure(traces, 250, xaxis=style.round_axis(stages.rounds[-1]), yaxis=yaxis)
+
+
+def row_error(trail: pd.DataFrame) -> Figure:
+    curve = _curve(trail.iloc[:, -1], style.FOLLOWED, trail.columns[-1], "solid")
+    yaxis = style.axis(_("target − prediction"), zeroline=True, rangemode="tozero")
+    return style.figure([curve], 240, xaxis=style.round_axis(len(trail)), yaxis=yaxis)
+
+
+def loss_slope(step: Round, row: int) -> Figure:
+    """The residual is the downhill slope of the row's loss."""
+    scores, losses, now = step.loss_around(row)
+    score, residual = step.before[row], step.residuals[row]
+    reach = np.array([-1, 1]) * np.ptp(scores) / 6
+    slope = _("slope {value}", value=step.write.short(-residual))
+    traces = [
+        style.line(scores, losses, style.TRAINING, _("loss")),
+        style.line(
+            score + reach, now - residual * reach, style.sign_colour(residual), slope, width=3
+        ),
+        style.points([score], [now], step.before_name, color=style.PREDICTION, size=12),
+    ]
+    xaxis = style.axis(f"f ({_(step.model.loss.score_title)})")
+    return style.figure(traces, 220, showlegend=True, xaxis=xaxis, yaxis=style.axis(_("loss")))
+
+
+def confusion_matrix(model: Model, counts: np.ndarray) -> Figure:
+    places = list(range(len(counts)))
+    ticks = {"tickvals": places, "ticktext": [plain(name, 14) for name in model.class_names]}
+    shades = [
+        [0, style.translucent(style.PREDICTION, 0.05)],
+        [1, style.translucent(style.PREDICTION, 0.45)],
+    ]
+    heatmap = {
+        "type": "heatmap",
+        "z": counts.tolist(),
+        "zmin": 0,
+        "colorscale": shades,
+        "showscale": False,
+        "hoverinfo": "z",
+        "xgap": 2,
+        "ygap": 2,
+    }
+    actual, predicted = np.nonzero(counts + (len(counts) < 8))
+    labels = {
+        "type": "scatter",
+        "mode": "text",
+        "textfont": {"size": 14, "weight": 700},
+        "x": predicted,
+        "y": actual,
+        "hoverinfo": "skip",
+    }
+    edges = [-0.5, len(counts) - 0.5]
+    return style.figure(
+        [heatmap, labels | {"text": [f"{count:,}" for count in counts[actual, predicted]]}],
+        max(240, 90 + 24 * len(counts)),
+        xaxis=style.axis(_("predicted"), showgrid=False, range=edges, **ticks),
+        yaxis=style.axis(_("actual"), showgrid=False, range=edges[::-1], **ticks),
+    )

@@ -1,0 +1,1 @@
+"""Trees that predict, how they were grown, and `train`."""

@@ -1,0 +1,163 @@
+"""`train`, and the `Trainer` that lets the app reuse work between settings."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from gbdt_core.engine.boosting import Booster, RunSettings
+from gbdt_core.engine.grower import grow
+from gbdt_core.engine.loss_functions import LOSSES
+from gbdt_core.engine.numba_workarounds import is_compiled
+from gbdt_core.errors import InputError, warn
+from gbdt_core.limits import LOCAL, Limits
+from gbdt_core.model.ensemble import Ensemble
+from gbdt_core.model.fit import Fit
+from gbdt_core.model.trained_model import Model
+from gbdt_core.settings import REAL_TABLE_ROWS, Settings
+from gbdt_core.tables.dataset import Dataset
+from gbdt_core.tables.row_encoding import find_column
+from gbdt_core.tables.settled_table import Table
+from gbdt_core.tables.typed_columns import KINDS, Role
+from gbdt_core.wording.messages import N_, _, listed, quoted
+
+_SPARE_RUNS, _SPARE_BYTES = 4, 4 * 2**20  # Besides the newest: enough to compare four rates.
+
+
+def is_ready() -> bool:
+    """Whether this process has compiled or loaded the engine."""
+    return is_compiled(grow)
+
+
+class Trainer:
+    """Trains on one dataset. Fewer trees are a slice of an earlier run, and more continue it."""
+
+    def __init__(self, data: Dataset, limits: Limits) -> None:
+        self.data, self._limits = data, limits
+        self._runs: dict[tuple[str, RunSettings], Booster] = {}
+
+    def complete(self, settings: Settings) -> Settings:
+        """With what this table gets in place of each setting that was left open."""
+        loss = settings.loss or ("log_loss" if self.data.looks_like_classes else "squared_error")
+        is_real = len(self.data.rows) >= REAL_TABLE_ROWS
+        threshold = settings.threshold or ("midpoint" if is_real else "observed")
+        cap = LOSSES[loss].usual_max_step if settings.max_step is None else settings.max_step
+        return replace(settings, loss=loss, threshold=threshold, max_step=cap)
+
+    def fit(self, settings: Settings, on_round: Callable[[int], None] | None = None) -> Model:
+        settings = self.complete(settings)
+        kind = LOSSES[str(settings.loss)]
+        target, targets = self.data.classes if kind.classifies else self.data.numbers
+        loss = kind.for_classes(len(target.class_names))
+        if problem := loss.problem_with(targets):
+            raise InputError(problem)
+        self._limits.check_work(settings, len(targets), len(self.data.features), loss.n_outputs)
+        key, runs = (loss.name, _run_settings(settings)), dict(self._runs)
+        booster = runs.pop(key, None) or Booster(self.data.sorted_columns, targets, loss, key[1])
+        while len(runs) > _SPARE_RUNS or sum(run.n_bytes for run in runs.values()) > _SPARE_BYTES:
+            del runs[next(iter(runs))]
+        self._runs = {**runs, key: booster}
+        n_trees = 0
+        for n_trees in booster.rounds(settings.n_trees, settings.patience):
+            if on_round:
+                on_round(n_trees)
+        trees = tuple(booster.trees[: n_trees * loss.n_outputs])
+        ensemble = Ensemble(self.data.features, loss, booster.start, settings.learning_rate, trees)
+        return Model(ensemble, target, settings, Fit(self.data, ensemble, booster))
+
+
+def _run_settings(settings: Settings) -> RunSettings:
+    return RunSettings(
+        learning_rate=settings.learning_rate,
+        max_depth=settings.max_depth,
+        min_rows=settings.min_samples_leaf,
+        midpoint=settings.threshold == "midpoint",
+        max_step=settings.max_step or 0.0,
+        validation=settings.validation,
+        subsample=settings.subsample,
+        seed=settings.seed,
+    )
+
+
+def train(
+    table: pd.DataFrame,
+    target: str | None = None,
+    *,
+    features: Sequence[str] | None = None,
+    roles: Mapping[str, str] | None = None,
+    loss: str | None = Settings.loss,
+    n_trees: int = Settings.n_trees,
+    learning_rate: float = Settings.learning_rate,
+    max_depth: int = Settings.max_depth,
+    min_samples_leaf: int = Settings.min_samples_leaf,
+    subsample: float = Settings.subsample,
+    validation: float = Settings.validation,
+    patience: int | None = Settings.patience,
+    threshold: str | None = Settings.threshold,
+    max_step: float | None = Settings.max_step,
+    seed: int = Settings.seed,
+) -> Model:
+    """Train on a DataFrame, which is left as it is. docs/python.md describes the arguments."""
+    settings = Settings(
+        n_trees=n_trees,
+        learning_rate=learning_rate,
+        max_depth=max_depth,
+        loss=loss,
+        validation=validation,
+        patience=patience,
+        min_samples_leaf=min_samples_leaf,
+        subsample=subsample,
+        seed=seed,
+        threshold=threshold,
+        max_step=max_step,
+    )
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(
+            _("The table must be a pandas DataFrame. read_table makes one from a file.")
+        )
+    limits = LOCAL.overridden()
+    limits.check_shape(*table.shape)
+    settled = Table.of(table)
+    columns, names = settled.columns, settled.names
+    target = names[-1] if target is None else _find(names, target)
+    chosen = {}
+    if features is not None:
+        wanted = {
+            _find(names, name) for name in ([features] if isinstance(features, str) else features)
+        }
+        if target in wanted:
+            raise InputError(_("The target {name} cannot also be a feature.", name=quoted(target)))
+        chosen = {
+            each.name: each.kind if each.name in wanted else Role.LEFT_OUT for each in columns
+        }
+    if not isinstance(roles, Mapping | None):
+        raise InputError(_("roles must be a dict from column names to roles."))
+    for name, role in (roles or {}).items():
+        chosen[_find(names, name)] = feature_role(role)
+    data = Dataset(settled, target, chosen)
+    model = Trainer(data, limits).fit(settings)
+    used = (target, *model.features)
+    warn([*(each.text for each in settled.notices if each.column in used), *data.notices])
+    return model
+
+
+def feature_role(role: object) -> Role:
+    allowed = [*KINDS, Role.LEFT_OUT]
+    if role not in allowed:
+        raise InputError(
+            _(
+                "A role must be one of {roles}, not {role}.",
+                roles=listed(allowed),
+                role=quoted(role),
+            )
+        )
+    return Role(str(role))
+
+
+def _find(names: Sequence[str], wanted: object) -> str:
+    place = find_column(names, wanted)
+    if place is None:
+        known = listed([quoted(name) for name in names], 10)
+        message = N_("There is no column {name}. The table has {columns}.")
+        raise InputError(_(message, name=quoted(wanted), columns=known))
+    return names[place]

@@ -1,0 +1,1 @@
+"""Exercises on one round, and the slips that they recognise."""

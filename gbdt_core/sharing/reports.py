@@ -1,0 +1,152 @@
+"""The worked solution, the worksheet and its answer key, each as one HTML file."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from gbdt_core.errors import InputError
+from gbdt_core.explain.curve_advice import early_stop
+from gbdt_core.explain.receipts import Receipt
+from gbdt_core.explain.round_arithmetic import Round, meaning_of_y, start_line
+from gbdt_core.explain.row_tables import all_rows, first_of, row_table
+from gbdt_core.explain.rule_wording import cells_of, describe, why_leaf
+from gbdt_core.explain.split_summary import SplitSummary
+from gbdt_core.model.trained_model import Model
+from gbdt_core.model.tree_nodes import Node
+from gbdt_core.practice.exercises import Exercise
+from gbdt_core.settings import SPECS, choice_title
+from gbdt_core.wording.digits import ColumnFormat, Notation
+from gbdt_core.wording.messages import _, rows_counted, sentences
+
+MOST_TREES, MOST_ROWS = 30, 20
+_MOST_CANDIDATES, _MOST_NODES, _MOST_PREDICTIONS = 24, 7, 3
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    """Autoescaping is the one way for users' text to enter a report."""
+    loader = jinja2.FileSystemLoader(Path(__file__).parent / "templates")
+    return jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+
+
+def _render(template: str, model: Model, **values: Any) -> bytes:
+    chosen = {name: value for name, value in vars(model.settings).items() if value is not None}
+    settings = [
+        f"{_(SPECS[name].label)}: {choice_title(name, value)}"
+        for name, value in chosen.items()
+        if value or name != "max_step"
+    ]
+    page = _templates().get_template(template)
+    return page.render(_=_, model=model, settings=settings, **values).encode()
+
+
+def _printed(
+    frame: pd.DataFrame, write: Notation, formats: Mapping[str, ColumnFormat] | None = None
+) -> pd.DataFrame:
+    """As a page's grid writes it, with two more digits for working by hand."""
+    printed = frame.copy()
+    for name, series in frame.items():
+        if series.dtype == float:
+            cells = series.to_numpy()
+            printed[name] = ((formats or {}).get(name) or write.column(cells, 2)).texts(cells)
+    return printed
+
+
+def _outline(model: Model, node: Node) -> dict[str, Any]:
+    common = {"number": node.number, "rows": rows_counted(node.n_rows)}
+    if node.is_leaf:
+        value = model.notation.long(node.value)
+        return common | {"value": value, "why": why_leaf(model, node), "children": []}
+    children = [_outline(model, child) for child in node.children]
+    return common | {"rule": describe(model, node.rule), "children": children}
+
+
+def _split(model: Model, tree: int, node: Node, output: int) -> dict[str, Any]:
+    summary = SplitSummary(model, tree, node.number, output, _MOST_CANDIDATES)
+    formats = dict.fromkeys(summary.loss_columns, summary.loss_format(2))
+    return {
+        "node": node.number,
+        "table": _printed(summary.table(), summary.write, formats),
+        "winner": [each is summary.winner for each in summary.candidates],
+        "caption": sentences(summary.extent, summary.outcome),
+    }
+
+
+def _round(model: Model, number: int, output: int, rows: np.ndarray) -> dict[str, Any]:
+    """Only what is printed. A `Round` holds arrays as long as the table."""
+    step = Round(model, number, output)
+    searched, leaves = [node for node in step.tree.nodes if not node.is_leaf], step.tree.leaves
+    return {
+        "number": number,
+        "class_name": model.output_title(output) if model.loss.is_multiclass else "",
+        "residual_lines": step.residual_lines(rows[0]),
+        "residuals": _printed(step.residual_table(rows), step.write),
+        "splits": [_split(model, number, node, output) for node in searched[:_MOST_NODES]],
+        "n_splits": len(searched),
+        "tree": _outline(model, step.tree.root),
+        "leaf_lines": [step.leaf_line(leaf) for leaf in leaves[: _MOST_NODES + 1]],
+        "n_leaves": len(leaves),
+        "update_line": step.update_line(rows[0]),
+        "updates": _printed(step.update_table(rows), step.write),
+        "loss_change": step.loss_change(),
+    }
+
+
+def _prediction(model: Model, values: np.ndarray, n_rounds: int) -> dict[str, Any]:
+    receipt = Receipt(model, values)
+    steps = receipt.table(range(n_rounds + 1))
+    formats = dict.fromkeys(steps.columns, ColumnFormat(receipt.decimals))
+    return {
+        "result": receipt.prediction,
+        "row": cells_of(model, values),
+        "subject": receipt.subject,
+        "steps": _printed(steps, receipt.write, formats),
+        "lines": receipt.lines(),
+    }
+
+
+def worked_solution(model: Model, name: str, new_rows: pd.DataFrame) -> bytes:
+    outputs, rows = range(model.loss.n_outputs), all_rows(model)[:MOST_ROWS]
+    n_rounds = min(model.n_trees_used, max(MOST_TREES // len(outputs), 1))
+    try:
+        predicted, problem = model.encode(new_rows.head(_MOST_PREDICTIONS))[0].T, ""
+    except InputError as error:
+        predicted, problem = np.empty(0), str(error)
+    return _render(
+        "solution.html",
+        model,
+        name=name,
+        early_stop=early_stop(model),
+        table=_printed(row_table(model, rows, {}, range(len(model.features))), model.notation),
+        extent=first_of(len(rows), len(model.data.rows)),
+        starts=[(meaning_of_y(model, output), start_line(model, output)) for output in outputs],
+        n_rounds=n_rounds,
+        rounds=[
+            _round(model, number, output, rows)
+            for number in range(1, n_rounds + 1)
+            for output in outputs
+        ],
+        predictions=[_prediction(model, values, n_rounds) for values in predicted],
+        n_new_rows=len(new_rows),
+        problem=problem,
+    )
+
+
+def worksheet(exercise: Exercise, with_answers: bool) -> bytes:
+    model = exercise.model
+    return _render(
+        "worksheet.html",
+        model,
+        exercise=exercise,
+        with_answers=with_answers,
+        meaning=meaning_of_y(model, exercise.output),
+        table=_printed(exercise.table(len(exercise.questions) * with_answers), exercise.step.write),
+        tree=_outline(model, exercise.step.tree.root),
+    )

@@ -1,0 +1,85 @@
+"""Cells as text: the form that files, the editor and category names have in common."""
+
+import datetime
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# "None" is missing on purpose: it is a common category.
+BLANKS = (
+    "", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>",
+    "NaN", "nan", "NAN", "null", "Null", "NULL",
+)  # fmt: skip
+SAMPLE_ROWS = 200  # Enough of a column to rule most things out cheaply.
+
+
+def are_whole(values: Any) -> Any:
+    """Which floats stand for whole numbers exactly."""
+    return (np.abs(values) < 2**53) & (values == np.rint(values))
+
+
+def cell_text(value: object) -> str | None:
+    """Text that reads back as the same value."""
+    if isinstance(value, str):
+        return value
+    if value is None or value is pd.NA or value is pd.NaT:
+        return None
+    if isinstance(value, float | np.floating):
+        if np.isnan(value):
+            return None
+        return str(int(value) if are_whole(np.float64(value)) else value)
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value)
+
+
+def one_way_text(value: object) -> str | None:
+    """As `cell_text`, but 1.234 is written 1.2340, which no decimal comma can make 1234."""
+    text = cell_text(value)
+    is_two_way = text and isinstance(value, float) and text[-4:-3] == "." and "e" not in text
+    return f"{text}0" if is_two_way else text
+
+
+def holds_text(column: pd.Series) -> bool:
+    return column.dtype.kind not in "biufmM"
+
+
+def column_text(column: pd.Series, write: Callable[[object], str | None] = cell_text) -> pa.Array:
+    if isinstance(column.dtype, pd.StringDtype):
+        return pa.array(column, pa.large_string())
+    if column.dtype == object:
+        return pa.array([write(value) for value in column], pa.large_string())
+    codes, values = pd.factorize(column)
+    texts = pa.array([write(value) for value in values], pa.large_string())
+    return texts.take(pa.array(codes, mask=codes < 0))
+
+
+def in_one_piece(cells: pa.Array) -> pa.Array:
+    """Long columns come in chunks, which are joined only where that is needed."""
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def text_series(cells: pa.Array) -> pd.Series:
+    return pd.Series(pd.array(cells.cast(pa.large_string()), dtype="str"))
+
+
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    found = pc.match_substring_regex(cells, pattern, ignore_case=True)
+    return found.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def without_blanks(cells: pa.Array) -> pa.Array:
+    return pc.if_else(pc.is_in(cells, pa.array(BLANKS, cells.type)), None, cells)
+
+
+def distinct_cells(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The tidied distinct cells, and each row's index among them (-1 for a blank)."""
+    encoded = in_one_piece(cells.dictionary_encode())
+    tidy = pc.utf8_normalize(pc.utf8_trim_whitespace(encoded.dictionary), "NFC")
+    tidy = without_blanks(tidy).dictionary_encode()
+    lookup = np.append(tidy.indices.fill_null(-1).to_numpy(), -1)
+    return tidy.dictionary, lookup[encoded.indices.fill_null(-1).to_numpy()]

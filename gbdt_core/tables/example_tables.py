@@ -1,0 +1,79 @@
+"""The bundled tables. data/README.md gives their sources."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from gbdt_core.errors import InputError
+from gbdt_core.paths import APP_FOLDER
+from gbdt_core.settings import Settings
+from gbdt_core.tables.settled_table import Table
+from gbdt_core.wording.messages import N_, _, listed, quoted
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    story: str
+    settings: Settings
+    new_row: dict[str, object] = field(default_factory=dict)
+
+    @cached_property
+    def table(self) -> Table:
+        """Shared by all visitors; edits make new tables. Our own files need no guessing."""
+        return Table.of(pd.read_csv(APP_FOLDER / "data" / f"{self.name}.csv"))
+
+
+EXAMPLES = {
+    example.name: example
+    for example in (
+        Example(
+            "height",
+            N_("Four people's heights from their age and weight: small enough to check by hand."),
+            Settings(n_trees=5, learning_rate=0.1, max_depth=1),
+            {"id": 5, "age": 25, "weight": 65},
+        ),
+        Example(
+            "rents",
+            N_("Five flats, one of them very dear. Compare squared error with absolute error."),
+            Settings(n_trees=3, learning_rate=1, max_depth=1, threshold="midpoint"),
+            {"sqfeet": 875},
+        ),
+        Example(
+            "wave",
+            N_("A generated noisy wave with one feature: watch small steps add up to a curve."),
+            Settings(n_trees=60, learning_rate=0.2, max_depth=2, validation=0.25),
+            {"x": 4.5},
+        ),
+        Example(
+            "cars",
+            N_("Miles per gallon of 398 cars from 1970 to 1982, with a category and a few blanks."),
+            Settings(n_trees=100, learning_rate=0.1, max_depth=3, validation=0.2),
+        ),
+        Example(
+            "penguins",
+            N_("Three penguin species from their measurements, with blanks and categories."),
+            Settings(n_trees=30, learning_rate=0.2, max_depth=2, validation=0.2),
+        ),
+        Example(
+            "moons",
+            N_("Two generated, interlocking half moons: boxes add up to a curved boundary."),
+            Settings(n_trees=50, learning_rate=0.2, max_depth=3, validation=0.25),
+            {"x1": 0.5, "x2": 0.25},
+        ),
+    )
+}
+DEFAULT_EXAMPLE = EXAMPLES["height"]
+
+
+def find_example(name: object) -> Example:
+    if not isinstance(name, str) or name not in EXAMPLES:
+        message = N_("There is no example {name}. There are {examples}.")
+        raise InputError(_(message, name=quoted(name), examples=listed([*EXAMPLES], 9)))
+    return EXAMPLES[name]
+
+
+def example_table(name: str) -> pd.DataFrame:
+    """One of the bundled tables. Its last column is the target."""
+    return find_example(name).table.frame.copy()

@@ -1,0 +1,1 @@
+"""Widgets, grids and pickers that several pages use."""

@@ -1,0 +1,145 @@
+"""Choose the tree, class, node and followed row. Each has a widget that the keyboard can reach."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import streamlit as st
+
+from gbdt_core.explain.curve_advice import early_stop
+from gbdt_core.explain.row_tables import target_cells
+from gbdt_core.explain.rule_wording import describe
+from gbdt_core.figures.figure_style import FOLLOWED
+from gbdt_core.model.trained_model import Model
+from gbdt_core.ui.controls import widgets
+from gbdt_core.ui.state.scene import Scene
+from gbdt_core.wording.messages import N_, _, rows_counted, sentences
+
+
+def tree_picker(scene: Scene, label_visibility: str = "visible") -> None:
+    visit, last = scene.visit, scene.model.n_trees
+    widgets.control(
+        st.number_input,
+        _("Tree"),
+        scene.number,
+        lambda number: visit.select_tree(min(number or 1, last)),
+        "tree",
+        min_value=1,
+        width=130,
+        label_visibility=label_visibility,
+    )
+
+
+def class_picker(scene: Scene, label_visibility: str = "visible") -> None:
+    pick_class(scene.model, scene.output, scene.visit.select_class, label_visibility)
+
+
+def pick_class(
+    model: Model, output: int, on_pick: Callable[[int], None], label_visibility: str = "visible"
+) -> None:
+    names = model.class_names
+    if model.loss.is_multiclass:
+        widgets.control(
+            st.selectbox,
+            _("Class"),
+            names[output],
+            lambda name: on_pick(names.index(name)),
+            "class",
+            options=names,
+            format_func=str
+            if label_visibility == "visible"
+            else lambda name: _("Class: {name}", name=name),
+            width=170,
+            label_visibility=label_visibility,
+        )
+
+
+def feature_picker(
+    scene: Scene, label: str, field: str, features: Sequence[int], width: int = 220
+) -> int:
+    """For a field of the view. Until one is chosen, it gives the first of `features`."""
+    visit, names = scene.visit, scene.model.features
+    chosen, columns = scene.feature_in(getattr(visit.view, field)), visit.project.source.names
+    feature = chosen if chosen is not None and chosen in features else features[0]
+    widgets.control(
+        st.selectbox,
+        label,
+        names[feature],
+        lambda name: visit.look(**{field: columns.index(name) + 1}),
+        field,
+        options=[names[each] for each in features],
+        width=width,
+    )
+    return feature
+
+
+def node_picker(scene: Scene, splits_only: bool = False) -> None:
+    select = scene.select_node
+    labels = {}
+    for node in scene.tree.nodes:
+        if not node.is_leaf:
+            labels[node.number] = f"{node.number}: {describe(scene.model, node.rule, False)}"
+        elif not splits_only or node == scene.node:
+            labels[node.number] = f"{node.number}: " + _(
+                "leaf of {rows}", rows=rows_counted(node.n_rows)
+            )
+    numbers = {labels[number]: number for number in sorted(labels)}
+    widgets.control(
+        st.selectbox,
+        _("Node"),
+        labels[scene.node.number],
+        lambda label: select(numbers[label]),
+        "node",
+        options=list(numbers),
+        width=300,
+    )
+
+
+def row_picker(scene: Scene) -> None:
+    visit, last = scene.visit, len(scene.model.data.table)
+    widgets.control(
+        st.number_input,
+        _("Follow row"),
+        scene.visit.view.row or None,
+        lambda number: visit.follow(min(number or 0, last)),
+        "followed_row",
+        min_value=1,
+        placeholder=_("none"),
+        width=140,
+        help=_("Marks one row on every page. Clicking a row in a table or plot does the same."),
+    )
+
+
+def status_lines(scene: Scene, follows: bool = True) -> None:
+    """On every page: which rounds predict, and which row is followed."""
+    model = scene.model
+    with widgets.slot():
+        if stop := early_stop(model):
+            is_unused = scene.visit.view.tree > model.n_trees_used < scene.number
+            later = (
+                _("Tree {number} comes after it, and is not used.", number=scene.number) * is_unused
+            )
+            st.info(widgets.literal(sentences(stop, later)), icon=":material/stop_circle:")
+        if follows and scene.followed is not None:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                _followed_line(scene, scene.followed)
+
+
+def _followed_line(scene: Scene, row: int) -> None:
+    model, write = scene.model, scene.write
+    target = target_cells(model, np.array([row]))[0]
+    scores = model.fit.scores_after(model.n_trees_used)[:, [row]]
+    fitted = write.short(model.loss.fitted(scores)[scene.output, 0])
+    if model.loss.classifies:
+        message = N_("Its {target} is {actual}; the probability of {name} is {fitted}.")
+    else:
+        message, target = N_("Its {target} is {actual}, predicted {fitted}."), write.short(target)
+    name, leaf = model.output_title(scene.output), scene.tree.leaf_of(model.data.values[:, row])
+    text = sentences(
+        _("Held out.") * bool(model.fit.held_out[row]),
+        _(message, target=model.target, actual=target, name=name, fitted=fitted),
+        _("In tree {tree} it is in leaf {leaf}.", tree=scene.number, leaf=leaf.number),
+    )
+    title = _("Following row {number:,}.", number=scene.visit.view.row)
+    badge = f':color[**◎ {title}**]{{foreground="{FOLLOWED}"}}'
+    st.markdown(f"{badge} {widgets.literal(text)}", width="content")
+    widgets.button(_("Stop following"), scene.visit.follow, 0, type="tertiary")

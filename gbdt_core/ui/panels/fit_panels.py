@@ -1,0 +1,291 @@
+"""Panels about the model as a whole: f_0 to f_n, the loss, and the fit in motion."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from gbdt_core.explain import fit_quality, fit_views
+from gbdt_core.explain.curve_advice import advise
+from gbdt_core.explain.row_tables import (
+    Stages,
+    all_rows,
+    sample_of,
+    sample_rows,
+    spread_rounds,
+    trail,
+)
+from gbdt_core.figures import figure_style as style
+from gbdt_core.figures import fit_figures, loss_figures
+from gbdt_core.model.trained_model import Model
+from gbdt_core.model.training import Trainer
+from gbdt_core.settings import Settings
+from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS, in_a_file_name
+from gbdt_core.ui.controls import grids, pickers, widgets
+from gbdt_core.ui.state.scene import Scene
+from gbdt_core.ui.state.training_progress import Progress
+from gbdt_core.wording.messages import N_, _
+
+_RATES = (0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
+_PATHS, _ROUNDS_SHOWN = 12, 10
+_SPREAD = -1
+_VIEWS = (N_("Against actual"), N_("One feature"), N_("Two features"))
+
+
+def stage_table(
+    scene: Scene, rows: np.ndarray, rounds: list[int], most_rows: int, show: str = "f"
+) -> str:
+    """Returns a note on what was left out."""
+    model = scene.model
+    stages = Stages.of(model, rows, rounds, scene.output)
+    frame, errors = stages.table(show), stages.errors
+    tints = grids.row_tints(frame, [""] * len(frame))
+    tints[:, -len(rounds) :] = style.shades(errors, np.abs(errors).max()).T
+    tints[rows == scene.followed, 0] = style.translucent(style.FOLLOWED, 0.35)
+    names = frame.columns[-len(rounds) :]
+    formats = dict.fromkeys(names, scene.write.column(frame[names].to_numpy()))
+    visit, numbers = scene.visit, frame.index
+    grids.table(
+        frame,
+        "stage_table",
+        scene.write,
+        most_rows=most_rows,
+        tints=tints,
+        formats=formats,
+        on_pick=lambda position: visit.follow(numbers[position]),
+    )
+    last = model.n_trees_used
+    return (
+        _("{count} of the columns f_0 to f_{last}.", count=len(rounds), last=last)
+        if len(rounds) <= last
+        else ""
+    )
+
+
+def advice(scene: Scene) -> None:
+    visit, model = scene.visit, scene.model
+    size = len(model.data.rows), len(model.features), model.loss.n_outputs
+    given = advise(model, lambda tried: tried.n_trees <= visit.limits.most_trees(tried, *size))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(widgets.literal(given.text), icon=":material/insights:")
+        if given.action:
+            widgets.button(given.action, partial(visit.choose, **given.change))
+
+
+def _pick_rounds(n_trees: int) -> list[int]:
+    rounds = list(range(n_trees + 1))
+    if n_trees <= 2 * _ROUNDS_SHOWN:
+        return rounds
+    labels = {_SPREAD: _("spread over all")} | {
+        first: _("{first} to {last}", first=first, last=min(first + _ROUNDS_SHOWN, n_trees))
+        for first in range(0, n_trees, _ROUNDS_SHOWN)
+    }
+    first = widgets.view_control(
+        st.selectbox,
+        _("Rounds"),
+        "stage_rounds",
+        options=[*labels],
+        format_func=labels.get,
+        width=170,
+    )
+    if first == _SPREAD:
+        return spread_rounds(n_trees, _ROUNDS_SHOWN + 1)
+    return rounds[first : first + _ROUNDS_SHOWN + 1]
+
+
+def full_stage_table(scene: Scene) -> None:
+    model = scene.model
+    kinds = {
+        "f": f"f: {_(model.loss.score_title)}",
+        "p": _("p: probability"),
+        "res": _("residuals"),
+    }
+    kinds = {key: label for key, label in kinds.items() if key != "p" or model.loss.classifies}
+    with widgets.toolbar():
+        show = widgets.view_control(
+            st.segmented_control,
+            _("Show"),
+            "stage_kind",
+            options=list(kinds),
+            format_func=kinds.get,
+            required=True,
+        )
+        pickers.row_picker(scene)
+        page = widgets.pager(len(model.data.rows), 50, "stage_page")
+        shown = _pick_rounds(model.n_trees_used)
+    thinned = stage_table(scene, np.array(page), shown, 10, show)
+    widgets.note(
+        _("Orange cells are below the target and blue ones above; they fade as they near it."),
+        _("Click a row to follow it."),
+        thinned,
+    )
+    _stage_download(scene, show)
+
+
+def _stage_download(scene: Scene, show: str) -> None:
+    model, name = scene.model, scene.model.output_title(scene.output)
+    rounds = range(model.n_trees_used + 1)
+    affordable = max(MAX_DOWNLOAD_CELLS // len(model.data.rows), 1)
+    with widgets.toolbar():
+        if len(rounds) > affordable:
+            first = widgets.view_control(
+                st.number_input,
+                _("A download holds {count:,} rounds. From round", count=affordable),
+                "download_round",
+                min_value=0,
+                max_value=len(rounds) - affordable,
+                width=300,
+            )
+            rounds = range(first, first + affordable)
+        widgets.download_table(
+            _("Every row, rounds {first} to {last}", first=rounds[0], last=rounds[-1]),
+            partial(_whole_stage_table, model, list(rounds), scene.output, show),
+            f"{in_a_file_name(f'stages {name}')}.csv",
+            "stages",
+        )
+
+
+def _whole_stage_table(model: Model, rounds: list[int], output: int, show: str) -> pd.DataFrame:
+    suffix = f" ({model.output_title(output)})" if model.loss.classifies else ""
+    return Stages.of(model, all_rows(model), rounds, output).table(show, suffix)
+
+
+def quality(scene: Scene) -> None:
+    model = scene.model
+    metrics_panel, confusion_panel = widgets.panels()
+    with metrics_panel:
+        widgets.heading(_("The model against f_0 alone"))
+        grids.table(
+            scene.remember(fit_quality.metrics, model),
+            "metrics",
+            scene.write,
+        )
+    if model.loss.classifies:
+        with confusion_panel:
+            widgets.heading(_("Confusion matrix"))
+            counts, caption = fit_quality.confusion(model)
+            widgets.chart(loss_figures.confusion_matrix(model, counts), "confusion")
+            widgets.note(caption)
+
+
+def row_paths(scene: Scene) -> None:
+    model = scene.model
+    rows = sample_rows(all_rows(model), _PATHS, scene.followed)
+    stages = Stages.of(model, rows, spread_rounds(model.n_trees_used, 40), scene.output)
+    widgets.chart(
+        loss_figures.row_paths(stages, scene.output, scene.followed),
+        "row_paths",
+        scene.visit.follow,
+    )
+    widgets.note(
+        _("Each line is one row's prediction, and its diamond is the target."),
+        _("Dashed rows are held out.") * model.fit.has_held_out,
+        sample_of(len(rows), len(model.data.rows)),
+    )
+
+
+def followed_trail(scene: Scene) -> None:
+    visit, row = scene.visit, scene.followed
+    if row is None or not scene.model.n_trees_used:
+        return
+    widgets.heading(
+        _("Row {row:,}, round by round: its {score}", row=visit.view.row, score=scene.score_name)
+    )
+    frame = scene.remember(trail, scene.model, row, scene.output)
+    left, right = widgets.panels()
+    with left:
+        grids.table(
+            frame,
+            "trail",
+            scene.write,
+            most_rows=7,
+            on_pick=lambda place: visit.select_tree(place + 1),
+        )
+    with right:
+        widgets.chart(loss_figures.row_error(frame), "row_error")
+
+
+def _pick_features(scene: Scene) -> list[int]:
+    visit, n_features = scene.visit, len(scene.model.features)
+    count = visit.view.fit_features
+    count = min(count, n_features) if count is not None else n_features * (n_features <= 2)
+    picked: list[int] = []
+    with widgets.toolbar():
+        widgets.control(
+            st.segmented_control,
+            _("View"),
+            count,
+            lambda chosen: visit.look(fit_features=chosen),
+            f"view_{n_features}",
+            options=range(min(n_features, 2) + 1),
+            format_func=lambda each: _(_VIEWS[each]),
+            required=True,
+        )
+        pickers.class_picker(scene)
+        if count == n_features:
+            return list(range(count))
+        for label, field in ((_("Across"), "across"), (_("Up"), "up"))[:count]:
+            free = [each for each in scene.ranked_features if each not in picked]
+            picked.append(pickers.feature_picker(scene, label, field, free))
+    return picked
+
+
+def _animated(
+    model: Model, features: list[int], output: int, followed: int | None
+) -> tuple[style.Figure, str]:
+    stages = fit_views.fit_stages(model, output, followed)
+    if len(features) == 1:
+        stairs = fit_views.staircase(stages, features[0], output)
+        figure = fit_figures.along_one_feature(stages, stairs, features[0], output, followed)
+    elif features:
+        surface = fit_views.surface(stages, features)
+        figure = fit_figures.along_two_features(stages, surface, features, output, followed)
+    else:
+        figure = fit_figures.against_actual(stages, output, followed)
+    return figure, fit_views.view_note(stages, features)
+
+
+def animation(scene: Scene) -> None:
+    model, features = scene.model, _pick_features(scene)
+    figure, left_out = scene.remember(_animated, model, features, scene.output, scene.followed)
+    widgets.chart(figure, "animation", scene.visit.follow)
+    widgets.note(
+        _("Press Play or drag the round."),
+        _("Diamonds are held out.") * model.fit.has_held_out,
+        left_out,
+    )
+
+
+def rate_comparison(scene: Scene) -> None:
+    visit, model = scene.visit, scene.model
+    rates = list(visit.view.rates)
+    widgets.control(
+        st.multiselect,
+        _("Up to four learning rates"),
+        rates,
+        lambda chosen: visit.look(rates=tuple(chosen)),
+        "rates",
+        options=sorted({*_RATES, *rates, model.settings.learning_rate}),
+        max_selections=4,
+    )
+
+    trainer = visit.bench.trainer(visit.project)
+    if curves := scene.remember(_losses_by_rate, trainer, model.settings, sorted(rates)):
+        widgets.chart(loss_figures.rate_curves(model, curves), "rate_curves")
+        widgets.note(
+            _("Solid lines are training loss and dashed ones held-out loss.")
+            * model.fit.has_held_out,
+            _("Stars mark each rate's best round."),
+        )
+
+
+def _losses_by_rate(
+    trainer: Trainer, settings: Settings, rates: list[float]
+) -> dict[float, pd.DataFrame]:
+    losses = {}
+    for rate in rates:
+        with Progress(settings) as on_round:
+            losses[rate] = trainer.fit(replace(settings, learning_rate=rate), on_round).losses
+    return losses

@@ -1,0 +1,98 @@
+"""The Share page's panels."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from gbdt_core.sharing import links, reports
+from gbdt_core.sharing.downloads import file_stem, project_file_name, python_code
+from gbdt_core.sharing.project import Project
+from gbdt_core.sharing.project_format import to_json
+from gbdt_core.sharing.view import PAGE_TITLES, PAGES, View
+from gbdt_core.ui.controls import widgets
+from gbdt_core.ui.panels import predict_panels
+from gbdt_core.ui.state.scene import Scene
+from gbdt_core.ui.state.visit import Visit
+from gbdt_core.ui.streamlit_workarounds import base_address
+from gbdt_core.wording.messages import _
+
+
+def link_box(visit: Visit, view: View) -> None:
+    project = visit.choices.saved
+    link = links.make_link(base_address(), project, view)
+    if link is None:
+        st.info(
+            _(
+                "This table does not fit in a link of {most:,} characters. "
+                "Send the project file instead: whoever uploads it gets the same model.",
+                most=links.MAX_LINK_CHARACTERS,
+            ),
+            icon=":material/link_off:",
+        )
+        project_download(visit, view, "project_instead")
+        return
+    st.code(link, language=None, wrap_lines=True, height=150 if len(link) > 900 else "content")
+    widgets.note(
+        _(
+            "The link holds the example's name and the rows to predict: whoever has the link "
+            "has that data."
+        )
+        if project.example
+        else _(
+            "The link holds your whole table and the rows to predict: whoever has the link "
+            "has that data."
+        ),
+        _("It is in the part after #, which is not sent with the address, so no proxy logs it."),
+    )
+
+
+def page_picker(visit: Visit) -> View:
+    page = widgets.view_control(
+        st.selectbox,
+        _("Open on page"),
+        "link_page",
+        options=PAGES[:-1],
+        format_func=lambda name: _(PAGE_TITLES[name]),
+        width=200,
+    )
+    return replace(visit.view, page=page)
+
+
+def project_download(visit: Visit, view: View, key: str) -> None:
+    project = visit.choices.saved
+    make = partial(to_json, project, view)
+    widgets.download(
+        _("Project file"), make, project_file_name(project), key, mime="application/json"
+    )
+
+
+def solution_download(scene: Scene) -> None:
+    project = scene.visit.project
+    make = partial(
+        reports.worked_solution, scene.model, project.name, predict_panels.given_rows(scene)
+    )
+    widgets.download(
+        _("Worked solution"),
+        make,
+        f"{file_stem(project)}_solution.html",
+        "solution",
+        mime="text/html",
+    )
+    widgets.note(
+        _(
+            "One HTML file that opens offline and prints: residuals, split losses, tree and "
+            "update for up to {trees} trees and {rows} rows, then the prediction.",
+            trees=reports.MOST_TREES,
+            rows=reports.MOST_ROWS,
+        )
+    )
+
+
+def python_box(scene: Scene) -> None:
+    project = scene.visit.choices.saved
+    roles = scene.visit.bench.of_project(Project.roles_for_train, scene.visit.project)
+    st.code(python_code(project, scene.model.loss.name, roles), wrap_lines=True)
+    widgets.note(
+        "" if scene.visit.project.example else _("Put the project file beside the script.")
+    )

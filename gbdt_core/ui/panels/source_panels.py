@@ -1,0 +1,174 @@
+"""Where a table comes from: an example, a file or pasted text."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from gbdt_core.errors import InputError
+from gbdt_core.sharing.tab_storage import MAX_KEPT_MEGABYTES, can_be_kept
+from gbdt_core.tables.delimited_text import SEPARATORS
+from gbdt_core.tables.example_tables import EXAMPLES
+from gbdt_core.tables.file_cells import HEAD_ROWS, ReadOptions
+from gbdt_core.tables.packed_files import sheet_names
+from gbdt_core.ui.controls import widgets
+from gbdt_core.ui.state import address_bar, browser_tab, memory_release
+from gbdt_core.ui.state.choices import Upload
+from gbdt_core.ui.state.session import callback, current_visit, page_state
+from gbdt_core.ui.state.visit import Visit
+from gbdt_core.ui.streamlit_workarounds import take_upload
+from gbdt_core.wording.messages import N_, _, quoted
+
+_AUTOMATIC = "*"  # No sheet can have this name.
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": N_("Windows-1252 (Western)"),
+    "cp1250": N_("Windows-1250 (Central European)"),
+    "cp1251": N_("Windows-1251 (Cyrillic)"),
+    "gb18030": N_("GBK (Simplified Chinese)"),
+    "big5": N_("Big5 (Traditional Chinese)"),
+    "cp932": N_("Shift JIS (Japanese)"),
+    "cp949": N_("Windows-949 (Korean)"),
+}
+
+
+def file_picker(label: str, name: str, on_file: Callable[[Upload], object]) -> None:
+    """It empties itself after each file, so that the same file can be chosen again."""
+    visit, state = current_visit(), st.session_state
+    start = f"file-{name}-"
+    key = state.setdefault(start, page_state().missed.key(start) or start + secrets.token_hex(4))
+
+    def take() -> None:
+        if state.get(key) and (file := take_upload(state[key].file_id)):
+            state[start] = start + secrets.token_hex(4)
+            _name_the_file(on_file, Upload(*file, ReadOptions()))
+
+    size = visit.limits.for_projects.megabytes
+    st.file_uploader(label, key=key, on_change=callback(name, take), max_upload_size=size)
+
+
+def _name_the_file(on_file: Callable[[Upload], object], upload: Upload) -> None:
+    try:
+        on_file(upload)
+    except InputError as error:
+        raise InputError(
+            _("{name} was not opened. {reason}", name=quoted(upload.name), reason=error)
+        ) from None
+    finally:
+        memory_release.return_what_is_free()
+
+
+def uploader(visit: Visit) -> None:
+    label = _(
+        "Or upload your own: CSV, TSV, xlsx or Parquet up to {size:,}MB, or a project file",
+        size=visit.limits.megabytes,
+    )
+    file_picker(label, "upload", visit.open_file)
+
+
+def example_picker(visit: Visit) -> None:
+    example = visit.project.example
+    widgets.control(
+        st.pills,
+        _("Choose an example"),
+        example.name if example else None,
+        lambda name: visit.open_example(EXAMPLES[name]) if name else None,
+        "example",
+        options=list(EXAMPLES),
+        required=example is not None,
+    )
+    widgets.note(_(example.story) if example else "")
+
+
+def paste_box(visit: Visit) -> None:
+    def take() -> None:
+        upload = Upload(_("pasted table"), st.session_state["pasted"].encode(), ReadOptions())
+        _name_the_file(visit.open_file, upload)
+
+    with (
+        st.popover(_("Paste a table"), icon=":material/content_paste:"),
+        st.form("paste", border=False),
+    ):
+        st.text_area(_("Cells from a spreadsheet, with their header"), key="pasted", height=160)
+        widgets.submit(_("Use this table"), take)
+
+
+def reading_options(visit: Visit) -> None:
+    """Lets the visitor correct how the latest file is read, also after it was refused."""
+    upload, summary = visit.choices.upload, visit.choices.work.summary
+    if upload is None:
+        widgets.note(*[summary, _("To change that, upload the file again.")] * bool(summary))
+        return
+    widgets.note(summary)
+    box = widgets.expander(
+        widgets.literal(_("Correct how {name} is read", name=quoted(upload.name))), "reading"
+    )
+    if not box.open:
+        return
+    header_rows = {0: _("none")} | {
+        row: _("row {number}", number=row) for row in range(1, HEAD_ROWS + 1)
+    }
+    choices: dict[str, tuple[str, dict[Any, str]]] = {
+        "encoding": (_("Encoding"), {code: _(name) for code, name in _ENCODINGS.items()}),
+        "separator": (_("Separator"), {mark: _(name) for mark, name in SEPARATORS.items()}),
+        "decimal": (_("Decimal mark"), {".": _("point: 1.5"), ",": _("comma: 1,5")}),
+        "header_row": (_("Header row"), header_rows),
+        "day_first": (_("Date order"), {True: _("day first"), False: _("month first")}),
+    }
+    sheets = visit.bench.of_project(sheet_names, upload.content, visit.limits)
+    if sheets:
+        del choices["encoding"], choices["separator"]
+        choices = {"sheet": (_("Sheet"), {name: name for name in sheets})} | choices
+
+    def reread(name: str, value: Any) -> None:
+        options = replace(upload.options, **{name: None if value == _AUTOMATIC else value})
+        _name_the_file(visit.read_again, replace(upload, options=options))
+
+    with box:
+        with st.grid(5, min_column_width=140):
+            for name, (label, names) in choices.items():
+                given = getattr(upload.options, name)
+                widgets.control(
+                    st.selectbox,
+                    label,
+                    _AUTOMATIC if given is None else given,
+                    partial(reread, name),
+                    f"read_{name}",
+                    options=[_AUTOMATIC, *names],
+                    format_func={_AUTOMATIC: _("automatic"), **names}.get,
+                )
+        widgets.note(_("A change reads the file again. Undo brings back any edits."))
+
+
+def table_notices(visit: Visit) -> None:
+    """Everything that the visitor should know about how the table is being used."""
+    project, work = visit.project, visit.choices.work
+    texts = [notice.text for notice in project.source.notices]
+    if work.summary and project.target == work.original.target != work.original.source.names[-1]:
+        message = N_("The file's last column could not be predicted, so the target is {name}.")
+        texts.append(_(message, name=quoted(project.target)))
+    try:
+        texts += visit.bench.trainer(project).data.notices
+    finally:
+        widgets.notices([*texts, *_storage_notices(visit)])
+
+
+def _storage_notices(visit: Visit) -> list[str]:
+    if not address_bar.needs_storage(visit):
+        return []
+    project, known = visit.project, address_bar.known_tables(visit.limits)
+    if not visit.bench.of_project(can_be_kept, project, known):
+        message = N_(
+            "This table is larger than {size} MB, so after a reload it must be uploaded again. "
+            "A project file from the Share page keeps your edits and choices too."
+        )
+        return [_(message, size=MAX_KEPT_MEGABYTES)]
+    message = N_(
+        "This browser does not let the page store the table, so a reload would lose it. "
+        "A project file from the Share page keeps it."
+    )
+    return [] if browser_tab.tab().has_storage else [_(message)]

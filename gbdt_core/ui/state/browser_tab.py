@@ -1,0 +1,154 @@
+"""The Python side of browser_tab.js."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+import streamlit as st
+
+from gbdt_core.errors import InputError
+from gbdt_core.sharing import links, tab_storage
+from gbdt_core.ui.state import address_bar
+from gbdt_core.ui.state.choices import Choices
+from gbdt_core.ui.state.visit import Visit
+from gbdt_core.wording.messages import _, ngettext
+
+NARROW, MEDIUM, WIDE = 360, 960, 1440
+RESUMED = "resumed"  # Awaited in place of a table's name: the whole address, after a restart.
+_KEY = "browser"
+_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+
+@dataclass
+class Tab:
+    """What this session knows of its browser tab."""
+
+    session: str = field(default_factory=secrets.token_hex)
+    ticket: int = 0  # Of the download that waits for this rerun.
+    has_storage: bool = True
+    linked_page: str = ""  # Where a link that has just been opened leads.
+
+
+def tab() -> Tab:
+    known: Tab = st.session_state.setdefault("tab", Tab())
+    return known
+
+
+def _to_keep(visit: Visit) -> dict[str, str] | None:
+    if not address_bar.needs_storage(visit):
+        return None
+    known = address_bar.known_tables(visit.limits)
+    text = visit.bench.of_project(tab_storage.pack, visit.choices.work, known)
+    return {"id": visit.table_id, "text": text}
+
+
+def connect(visit: Visit) -> None:
+    is_open = not visit.awaited and not visit.missing
+    listeners: dict[str, Any] = {
+        f"on_{event}_change": partial(_on_report, visit, event) for event in _HANDLERS
+    }
+    st.components.v2.component("gbdt_browser", js=_SCRIPT)(
+        key=_KEY,
+        data={
+            "session": tab().session,
+            "ticket": tab().ticket,
+            "awaited": visit.awaited,
+            "resumes": visit.awaited == RESUMED,
+            "address": urlencode(address_bar.of(visit)) if is_open else None,
+            "keep": _to_keep(visit) if is_open else None,
+            "tableKey": links.TABLE_KEY,
+            "fragmentStart": links.FRAGMENT_START,
+            "widths": [NARROW, MEDIUM, WIDE],
+            "width": visit.width,
+        },
+        **listeners,
+    )
+
+
+def _on_report(visit: Visit, event: str) -> None:
+    if value := st.session_state[_KEY].get(event):
+        with visit.acting:
+            _HANDLERS[event](visit, value)
+
+
+def _on_width(visit: Visit, width: int) -> None:
+    if width in (NARROW, MEDIUM, WIDE):
+        visit.width = width
+
+
+def _on_wide_paste(visit: Visit, paste: dict[str, int]) -> None:
+    visit.problem = ngettext(
+        "The paste had {pasted:,} columns, but the grid has room for only {count:,} column from "
+        "the selected cell. The rest was left out. Add columns first, on the Data page.",
+        "The paste had {pasted:,} columns, but the grid has room for only {count:,} columns from "
+        "the selected cell. The rest was left out. Add columns first, on the Data page.",
+        paste["room"],
+        pasted=paste["pasted"],
+    )
+
+
+def _on_found(visit: Visit, found: dict[str, str | None]) -> None:
+    if not visit.awaited and found.get("link") is None:  # It was answered twice.
+        return
+    if (earlier := found.get("address")) is not None:
+        address_bar.read(visit, dict(parse_qsl(earlier.removeprefix("?"))))
+    if receive(visit, found.get("link"), found.get("kept")):
+        tab().linked_page = visit.view.page
+
+
+_HANDLERS: dict[str, Callable[[Visit, Any], None]] = {
+    "found": _on_found,
+    "width": _on_width,
+    "wide_paste": _on_wide_paste,
+    "reconnected": lambda *report: None,  # The rerun is all that it asks for.
+    "ticket": lambda visit, ticket: setattr(tab(), "ticket", ticket),
+    "no_storage": lambda *report: setattr(tab(), "has_storage", False),
+}
+
+
+def receive(visit: Visit, link: str | None, kept: str | None) -> bool:
+    """Open what the browser has found. Return whether that was a link."""
+    awaited, visit.awaited = visit.awaited, ""
+    try:
+        if link is not None:
+            linked = Choices.of_project(*links.open_link(link, visit.limits))
+            is_first = bool(awaited or visit.missing)
+            visit.open(linked)
+            if is_first:  # There is nothing to go back to.
+                visit.history.pop()
+            return True
+        if kept is not None:
+            _restore(
+                visit,
+                tab_storage.unpack(kept, visit.limits, address_bar.known_tables(visit.limits)),
+            )
+            visit.table_id = awaited
+        elif awaited == links.LINKED_TABLE:
+            visit.missing = _(
+                "This link is cut off: the part after “#” is missing. Ask for it again."
+            )
+        elif awaited and "example" in st.query_params:
+            visit.problem = _(
+                "This address does not carry the roles and rows to predict that its sender chose, "
+                "so the example is shown as it comes. A link from the Share page does carry them."
+            )
+        elif awaited:
+            visit.missing = _(
+                "This address refers to a table that this browser tab does not have. Upload it "
+                "again, or ask its owner for a link from the Share page."
+            )
+    except InputError as error:
+        visit.missing = str(error)
+    return False
+
+
+def _restore(visit: Visit, work: tab_storage.Work) -> None:
+    """The address has given the view and the settings, among them the table's own."""
+    own = vars(work.project.settings)
+    chosen = {name: value for name, value in visit.choices.chosen.items() if value != own[name]}
+    visit.choices = replace(visit.choices, work=work, chosen=chosen)
+    visit.bench.forget_model()

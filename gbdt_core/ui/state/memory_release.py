@@ -1,0 +1,46 @@
+"""Give memory back to the system: after an upload, and when a visitor leaves.
+
+Streamlit keeps a disconnected session until some later visitor displaces it. Its models need not
+wait for that, since they can be rebuilt if the visitor does come back.
+"""
+
+import ctypes
+import gc
+import sys
+import threading
+from typing import Any
+
+import pyarrow as pa
+
+from gbdt_core.ui.state.visit import Visit
+from gbdt_core.ui.state.workbench import Workbench
+
+_TIDY_DELAY_SECONDS = 3  # A class leaves together, and one pass serves them all.
+_MOST_ARENAS = -8  # glibc's name for that option.
+_tidying = threading.Lock()
+_libc: Any = ctypes.CDLL(None) if sys.platform == "linux" else None
+
+# Every rerun has a new thread. With an arena each, none could reuse what the others have freed.
+if hasattr(_libc, "mallopt"):
+    _libc.mallopt(_MOST_ARENAS, 1)
+    pa.set_memory_pool(pa.system_memory_pool())  # Its own pool keeps what any thread has used.
+
+
+def return_what_is_free() -> None:
+    pa.default_memory_pool().release_unused()
+    if hasattr(_libc, "malloc_trim"):
+        _libc.malloc_trim(0)
+
+
+def _tidy() -> None:
+    _tidying.release()
+    gc.collect()
+    return_what_is_free()
+
+
+def release(visit: Visit) -> None:
+    visit.bench = Workbench(visit.limits)
+    if _tidying.acquire(blocking=False):
+        timer = threading.Timer(_TIDY_DELAY_SECONDS, _tidy)
+        timer.daemon = True
+        timer.start()

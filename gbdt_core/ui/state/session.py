@@ -1,0 +1,43 @@
+"""What this visitor's session holds: the visit, and the state of the page that is open."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from gbdt_core.ui.state.visit import Visit
+from gbdt_core.ui.streamlit_workarounds import Actions, MissedInput
+
+
+@dataclass
+class PageState:
+    actions: Actions = field(default_factory=Actions)
+    editors: dict[str, Any] = field(default_factory=dict)
+    n_runs: int = 0
+    last_finished_run: int = 0  # Streamlit forgets the widgets that this run did not draw.
+    missed: MissedInput = field(default_factory=MissedInput)
+    was_replayed: bool = False  # The browser's widgets may not show what the server's hold.
+
+    def leave(self) -> None:
+        self.actions.clear()
+        self.editors.clear()
+
+
+def current_visit() -> Visit:
+    visit: Visit = st.session_state["visit"]
+    return visit
+
+
+def page_state() -> PageState:
+    state: PageState = st.session_state.setdefault("page", PageState())
+    return state
+
+
+def callback(name: str, action: Callable[[], object]) -> Callable[[], None]:
+    """For a widget. A refusal is shown on the page.
+
+    An action must hold no model: it outlives a dropped connection, and models do not.
+    """
+    return page_state().actions.callback(name, partial(current_visit().attempt, action))

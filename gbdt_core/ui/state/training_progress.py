@@ -1,0 +1,36 @@
+"""Show long training. Streamlit stops a script only when it draws, so this also gives way."""
+
+import time
+from collections.abc import Callable
+
+import streamlit as st
+
+from gbdt_core.model.training import is_ready
+from gbdt_core.settings import Settings
+from gbdt_core.wording.messages import _
+
+_QUIET_SECONDS, _PROGRESS_SECONDS = 0.3, 0.1
+
+
+class Progress:
+    def __init__(self, settings: Settings) -> None:
+        self._slot, self._n_trees = st.session_state["status"], settings.n_trees
+        self._due, self._is_shown = time.monotonic() + _QUIET_SECONDS, False
+
+    def __enter__(self) -> Callable[[int], None]:
+        if not is_ready():
+            self._slot.info(
+                _("Getting ready: the engine is compiled once, which takes a few seconds.")
+            )
+            self._is_shown = True
+        return self._on_round
+
+    def _on_round(self, number: int) -> None:
+        if time.monotonic() > self._due:
+            text = _("Training round {number:,} of {count:,}", number=number, count=self._n_trees)
+            self._slot.progress(number / self._n_trees, text)
+            self._due, self._is_shown = time.monotonic() + _PROGRESS_SECONDS, True
+
+    def __exit__(self, kind: type | None, *details: object) -> None:
+        if self._is_shown and kind is None:
+            self._slot.empty()

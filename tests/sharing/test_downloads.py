@@ -1,0 +1,44 @@
+"""CSV files, and the Python that repeats a model."""
+
+import csv
+import io
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import gbdt_core as gbdt
+from gbdt_core.sharing import downloads
+from gbdt_core.sharing.project import Project
+from gbdt_core.sharing.project_format import to_json
+from gbdt_core.sharing.view import View
+from gbdt_core.tables.example_tables import EXAMPLES
+from gbdt_core.tables.settled_table import Table
+from tests.sharing.test_project_format import FILE
+
+pytestmark = pytest.mark.filterwarnings("ignore::gbdt_core.InputWarning")
+
+
+@pytest.mark.parametrize("name", ["sample", *EXAMPLES])
+def test_the_python_lines_reproduce_the_model(name, tmp_path, monkeypatch):
+    project = gbdt.open_project(FILE) if name == "sample" else Project.of_example(EXAMPLES[name])
+    if name == "sample":
+        awkward = 'it\'s \\ "rent"\n'
+        table = Table.of(project.table.rename(columns={"rent": awkward}))
+        project = replace(project, source=table, target=awkward)
+    monkeypatch.chdir(tmp_path)
+    Path(downloads.project_file_name(project)).write_bytes(to_json(project, View()))
+    exec(
+        downloads.python_code(project, project.train().loss.name, project.roles_for_train()),
+        names := {},
+    )
+    assert_frame_equal(names["model"].stages(), project.train().stages(), check_exact=True)
+
+
+def test_downloads_hold_no_formulas():
+    table = pd.DataFrame({"=name": ["=2+2", "@sum", "-1+1", "-5", None], "n": [-1.5, 2, 3, 4, 5]})
+    rows = list(csv.reader(io.StringIO(downloads.to_csv(table).decode("utf-8-sig"))))
+    assert [row[0] for row in rows] == ["'=name", "'=2+2", "'@sum", "'-1+1", "-5", ""]
+    assert rows[1][1] == "-1.5"

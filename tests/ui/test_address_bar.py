@@ -1,0 +1,58 @@
+"""Addresses carry the settings and the view."""
+
+import pytest
+
+from gbdt_core.ui.state import browser_tab
+from tests.app import go_to, labelled, press, start, table_with, text, visit
+
+
+def test_settings_and_selection_survive_page_switches_and_reloads():
+    app = start(trees="37", rate="0.015")
+    assert (app.select_slider[0].value, app.slider[0].value) == (37, 0.015)
+    app.slider(key="max_depth").set_value(2).run()
+    go_to(app, "trees").number_input(key="tree").set_value(4).run()
+    labelled(app.selectbox, "Node").select_index(2).run()
+    assert go_to(app, "walkthrough").number_input(key="round").value == 4
+    again = start(**app.query_params)
+    assert (visit(again).settings, visit(again).view.tree, visit(again).view.node) == (
+        visit(app).settings,
+        4,
+        3,
+    )
+
+
+def test_a_link_overrides_an_examples_own_settings():
+    app = start(example="rents", rate="0.1")
+    for each in (app, start(**app.query_params)):
+        assert (visit(each).settings.n_trees, visit(each).settings.learning_rate) == (3, 0.1)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"trees": "0"},
+        {"rate": "nan"},
+        {"depth": "x"},
+        {"example": "no"},
+        {"node": "-1"},
+        {"seed": "9" * 5000},
+    ],
+)
+def test_a_bad_address_value_is_named_and_the_page_still_shows(query):
+    app = start(**query)
+    message = app.error[0].value.replace("\\", "")
+    assert "Part of this address was ignored" in message and next(iter(query)) in message
+    assert table_with(app, "f_5")["f_5"][4] == 1.5876
+
+
+def test_an_address_for_a_table_that_the_visitor_lacks_shows_no_other():
+    app = start(table="0123abcd")
+    browser_tab.receive(visit(app), None, None)
+    assert "does not have" in text(app.run()) and not app.dataframe
+    assert press(app, "Open the height example instead").dataframe
+
+
+def test_the_commands_table_is_there_again_after_a_reload(tmp_path, monkeypatch):
+    (file := tmp_path / "mine.csv").write_text("x,y\n1,5\n2,7\n")
+    monkeypatch.setenv("GBDT_TABLE", str(file))
+    assert table_with(start(**start().query_params), "f_0")["f_0"].tolist() == [6, 6]

@@ -1,0 +1,71 @@
+"""Each workaround that needs no browser. tests/browser has those that do."""
+
+import gc
+import json
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
+import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.uploaded_file_manager import UploadedFileRec
+from streamlit.testing.v1 import AppTest
+
+import gbdt_core as gbdt
+from gbdt_core.ui import streamlit_workarounds
+from tests.app import go_to, start, visit
+
+
+def test_old_models_are_not_kept_by_old_widgets():
+    app = go_to(start(example="wave"), "convergence")
+    for step in range(12):
+        app.slider(key="learning_rate").set_value(0.3 + step / 100).run()
+    gc.collect()
+    data = visit(app).bench.trainer(visit(app).project).data
+    assert sum(type(each) is gbdt.Model and each.data is data for each in gc.get_objects()) <= 2
+
+
+def test_an_upload_is_released_once_it_is_read():
+    manager = MemoryUploadedFileManager("/upload")
+    manager.add_file("session", UploadedFileRec("id", "mine.csv", "text/csv", b"x,y"))
+    context = SimpleNamespace(uploaded_file_mgr=manager, session_id="session")
+    with mock.patch.object(streamlit_workarounds, "_context", lambda: context):
+        assert streamlit_workarounds.take_upload("id") == ("mine.csv", b"x,y")
+    assert not manager.get_files("session", ["id"])
+
+
+@pytest.mark.parametrize(
+    ("url", "base_path", "base"),
+    [
+        ("http://host/share", "", "http://host"),
+        ("http://host/boosted-trees/", "", "http://host/boosted-trees"),
+        ("http://host/trees/trees", "trees", "http://host/trees"),
+        ("http://host/trees", "trees", "http://host/trees"),
+        ("https://app.example/~/+/share", "", "https://app.example"),
+    ],
+)
+def test_the_base_address_loses_the_page_and_nothing_else(url, base_path, base):
+    context = SimpleNamespace(context_info=SimpleNamespace(url=url))
+    with (
+        mock.patch.object(streamlit_workarounds, "_context", lambda: context),
+        mock.patch.object(st, "get_option", lambda name: base_path),
+    ):
+        assert streamlit_workarounds.base_address() == base
+
+
+def test_tracebacks_are_hidden_whatever_the_host_has_set():
+    st.set_option("client.showErrorDetails", "full")
+    start()
+    assert st.get_option("client.showErrorDetails") == "none"
+
+
+def test_a_figure_reaches_the_page_without_validation():
+    def script():
+        import streamlit as st
+
+        from gbdt_core.ui.streamlit_workarounds import UncheckedFigure
+
+        st.plotly_chart(UncheckedFigure({"data": [{"type": "bar", "unknown": 1}], "layout": {}}))
+
+    (chart,) = AppTest.from_function(script).run().get("plotly_chart")
+    assert json.loads(chart.proto.spec)["data"][0]["unknown"] == 1

@@ -1,0 +1,36 @@
+"""Derived values are kept while they are needed, and no longer."""
+
+import gc
+import weakref
+
+from gbdt_core.engine.boosting import Booster
+from gbdt_core.sharing.view import PAGES
+from gbdt_core.ui.state import memory_release
+from tests.app import go_to, start, visit
+
+
+def test_looking_around_never_retrains_and_more_trees_continue(monkeypatch):
+    app, rounds, add_round = start(example="cars"), [], Booster._add_round
+    monkeypatch.setattr(
+        Booster, "_add_round", lambda self, number: (rounds.append(number), add_round(self, number))
+    )
+    for page in set(PAGES) - {"practice"}:
+        go_to(app, page)
+    go_to(app, "trees").number_input(key="tree").set_value(40).run().select_slider[0].set_value(
+        50
+    ).run()
+    assert not rounds
+    app.select_slider[0].set_value(125).run()
+    assert rounds == list(range(101, 126))
+
+
+def test_a_disconnected_visitor_holds_no_model_and_loses_no_action():
+    app = go_to(start(example="wave", tree="2", row="3"), PAGES[0])
+    for page in PAGES:
+        data = visit(go_to(app, page)).bench.trainer(visit(app).project).data
+        held = weakref.ref(data)
+        del data
+        memory_release.release(visit(app))
+        gc.collect()
+        assert held() is None, page
+    assert visit(app.select_slider[0].set_value(7).run()).settings.n_trees == 7

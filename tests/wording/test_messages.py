@@ -1,0 +1,119 @@
+"""Every sentence is a whole message that gettext can find, and no code depends on its English."""
+
+import ast
+import gettext
+import json
+import re
+import string
+
+import pytest
+from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
+from babel.messages.frontend import parse_mapping_cfg
+
+from gbdt_core.practice import practice_tables
+from gbdt_core.practice.exercises import Exercise
+from gbdt_core.sharing.reports import worked_solution, worksheet
+from gbdt_core.wording import messages
+from scripts.driver import ROOT
+from tests.app import start, text, tour, upload, visit
+
+SOURCES = [*(ROOT / "gbdt_core").rglob("*.py"), *(ROOT / "pages").glob("*.py")]
+# What is not language: names from the table, symbols, and the product's own name.
+NOT_WORDS = re.compile(
+    r"GBDT Explorer|XGBoost|LightGBM|scikit-learn|PNG|SVG|UTF|res_|exp|sign|median"
+)
+
+
+def extracted():
+    with (ROOT / "babel.cfg").open() as file:
+        methods, options = parse_mapping_cfg(file)
+    for folder in ("gbdt_core", "pages"):
+        for found in extract_from_dir(ROOT / folder, methods, options, DEFAULT_KEYWORDS):
+            yield from [found[2]] if isinstance(found[2], str) else filter(None, found[2])
+
+
+def fields_of(message):
+    parts = string.Formatter().parse(message)
+    return {re.split(r"[.\[]", part[1])[0] for part in parts if part[1] is not None}
+
+
+def test_messages_are_literal_and_are_given_their_named_fields():
+    for path in SOURCES:
+        for call in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if getattr(getattr(call, "func", None), "id", "") in ("_", "ngettext", "N_"):
+                first, where = call.args[0], f"{path.name}:{call.lineno}"
+                assert not isinstance(first, ast.JoinedStr | ast.BinOp), where
+                given = {keyword.arg for keyword in call.keywords}
+                if isinstance(first, ast.Constant) and call.func.id != "N_" and None not in given:
+                    assert fields_of(first.value) <= given | {"count"}, where
+    assert not [
+        message for message in extracted() if any(not f[:1].isalpha() for f in fields_of(message))
+    ]
+
+
+class Shouting(gettext.NullTranslations):
+    """A language that has a word for every extracted message, and none for anything else."""
+
+    def __init__(self):
+        super().__init__()
+        self.known = set(extracted())
+
+    def gettext(self, message):
+        if message not in self.known:
+            return message
+        return re.sub(r"\{[^}]*\}|([a-z])", lambda at: "字" if at[1] else at[0], message)
+
+    def ngettext(self, singular, plural, count):
+        return self.gettext(plural)
+
+
+def shown(app):
+    yield re.sub(
+        r"<[^>]*>|&\w+;|:color|\{foreground[^}]*\}", "", text(app).replace(style_sheet(app), "")
+    )
+    for kind in (
+        "button",
+        "selectbox",
+        "multiselect",
+        "slider",
+        "number_input",
+        "tabs",
+        "expander",
+    ):
+        for widget in getattr(app, kind):
+            yield from [widget.label, *getattr(widget, "options", ())]
+    for grid in app.dataframe:
+        if "role" not in grid.value:  # That one has labels for its columns and its roles.
+            yield from [*map(str, grid.value.columns), *map(str, grid.value.to_numpy().ravel())]
+    for chart in app.get("plotly_chart"):
+        texts = re.findall(r'"(?:text|name|label|prefix)":"([^"]*)"', chart.proto.spec)
+        yield from (re.sub(r"<[^>]*>|&\w+;", "", json.loads(f'"{each}"')) for each in texts)
+
+
+def style_sheet(app):
+    return next((each.value for each in app.html if "<style>" in each.value), "\0").replace(
+        "\\", ""
+    )
+
+
+@pytest.mark.parametrize("labels", ["1,2,4,8,9,5,3,7", "A,A,B,B,A,B,B,A", "A,A,B,B,C,C,C,A"])
+def test_every_page_can_be_shown_without_a_word_of_english(labels, monkeypatch):
+    monkeypatch.setattr(messages, "_ENGLISH", Shouting())
+    cells = zip("1234567 ", "UVUV VUU", labels.split(","), strict=True)
+    content = "X,Z,Y\n" + "".join(",".join(row) + "\n" for row in cells)
+    app, english = (
+        upload(start(held_out="0.25", depth="2", patience="9"), content.encode(), "T"),
+        set(),
+    )
+
+    def look(app):
+        words = NOT_WORDS.sub("", " ".join(shown(app)).replace("nan", ""))
+        english.update(re.findall(r"[A-Za-z][a-z]{2,}", words))
+
+    tour(app, look)
+    model = visit(app).project.train()
+    exercise = Exercise(practice_tables.random_table(model, model.settings, 0), 0, 0)
+    for page in (worked_solution(model, "T", visit(app).project.table), worksheet(exercise, True)):
+        words = re.sub(r"(?s)<style>.*</style>|<[^>]*>|&\w+;", "", page.decode())
+        english.update(re.findall(r"[A-Za-z][a-z]{2,}", NOT_WORDS.sub("", words)))
+    assert not english
