@@ -80,14 +80,15 @@ def random_table(model: Model, settings: Settings, seed: int) -> Model:
     hours, sleep = pick(range(1, 11), 0), shuffled(pick(range(4, 11), 1), 10)
     merit = 2 * hours + 3 * sleep + shuffled(pick(range(8), 2), 20)
     ranks = np.argsort(np.argsort(merit, kind="stable"))
-    target: dict[str, np.ndarray] = {"score": 2 * merit}
-    target["score"][merit.argmax()] += -target["score"].sum() % n_rows
+    target: dict[str, np.ndarray] = {_("score"): 2 * merit}
+    target[_("score")][merit.argmax()] += -target[_("score")].sum() % n_rows
     if model.loss.is_multiclass:
-        target = {"grade": np.array(list("CCBBAA"))[ranks]}
+        target = {_("grade"): np.array(list("CCBBAA"))[ranks]}
     elif model.loss.classifies:
-        target = {"result": np.where(ranks < 2 + seed % 2, "fail", "pass")}
-    table = pd.DataFrame({"hours": hours, "sleep": sleep, **target})
-    depth, roles = min(settings.max_depth, 2), {"hours": Role.NUMBER, "sleep": Role.NUMBER}
+        # The classes are not translated: their order decides which one f is about.
+        target = {_("result"): np.where(ranks < 2 + seed % 2, "fail", "pass")}
+    table = pd.DataFrame({_("hours"): hours, _("sleep"): sleep, **target})
+    depth, roles = min(settings.max_depth, 2), {_("hours"): Role.NUMBER, _("sleep"): Role.NUMBER}
     settings = replace(settings, loss=model.loss.name, min_samples_leaf=1, max_depth=depth)
     return _train(table, roles, settings, Spelling())
 

@@ -39,7 +39,7 @@ def assert_same(model, other):
             model.ensemble._forest.nodes[field], other.ensemble._forest.nodes[field]
         )
     np.testing.assert_array_equal(model.ensemble._forest.codes, other.ensemble._forest.codes)
-    np.testing.assert_array_equal(model.fit.scores_after(20), other.scores_after(20))
+    np.testing.assert_array_equal(model.fit.scores_after(20), other.fit.scores_after(20))
 
 
 @pytest.mark.parametrize("loss", LOSSES)

@@ -20,7 +20,7 @@ from tests.app import start, text, tour, upload, visit
 SOURCES = [*(ROOT / "gbdt_core").rglob("*.py"), *(ROOT / "pages").glob("*.py")]
 # What is not language: names from the table, symbols, and the product's own name.
 NOT_WORDS = re.compile(
-    r"GBDT Explorer|XGBoost|LightGBM|scikit-learn|PNG|SVG|UTF|res_|exp|sign|median"
+    r"GBDT Explorer|XGBoost|LightGBM|scikit-learn|PNG|SVG|UTF|res_|exp|sign|median|fail|pass"
 )
 
 
@@ -61,7 +61,9 @@ class Shouting(gettext.NullTranslations):
     def gettext(self, message):
         if message not in self.known:
             return message
-        return re.sub(r"\{[^}]*\}|([a-z])", lambda at: "字" if at[1] else at[0], message)
+        return re.sub(
+            r"\{[^}]*\}|([a-z])", lambda at: chr(0x4E00 + ord(at[1])) if at[1] else at[0], message
+        )
 
     def ngettext(self, singular, plural, count):
         return self.gettext(plural)

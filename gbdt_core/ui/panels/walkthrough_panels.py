@@ -239,6 +239,6 @@ def libraries_panel(scene: Scene) -> None:
             )
             widgets.say(_("These parameters come closest to the current settings:"))
             calls = other_libraries.library_calls(scene.model)
-            for (name, code), panel in zip(calls.items(), widgets.panels(3, 300), strict=True):
+            for (name, code), panel in zip(calls.items(), widgets.panels(3, 300), strict=False):
                 panel.caption(name)
                 panel.code(code, wrap_lines=True)
