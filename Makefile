@@ -17,6 +17,7 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.training

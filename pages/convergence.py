@@ -7,7 +7,7 @@ from gbdt_core.ui.panels import fit_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import _
 
-scene = Scene(shell.enter())
+scene = Scene.for_page(shell.enter())
 model = scene.model
 
 pickers.status_lines(scene)
@@ -19,12 +19,11 @@ fit_tab, quality_tab, rates_tab = widgets.tabs(
 )
 if fit_tab.open:
     with fit_tab:
-        motion_panel, curve_panel = widgets.panels()
-        with motion_panel:
-            fit_panels.animation(scene)
+        curve_panel, paths_panel = widgets.panels()
         with curve_panel:
             widgets.heading(_("The loss"))
-            widgets.chart(loss_curve(model, 250), "loss_curve")
+            widgets.chart(loss_curve(model, 290), _("The loss"), "loss_curve")
+        with paths_panel:
             widgets.heading(_("Each row's path to its target"))
             fit_panels.row_paths(scene)
         widgets.heading(_("Every row's {score} after every round", score=scene.score_name))

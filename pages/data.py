@@ -25,7 +25,9 @@ with widgets.toolbar():
     widgets.button(_("Reset"), visit.reset, icon=":material/restart_alt:", disabled=not is_changed)
     column_panels.column_buttons(visit)
     source_panels.paste_box(visit)
-    page = widgets.pager(len(table), table_editor.PAGE_ROWS, "table_page")
+    page = widgets.pager(
+        len(table), table_editor.PAGE_ROWS, "table_page", visit.view.row and visit.view.row - 1
+    )
 table_editor.edit_table(table, visit.edit_rows, "data", page, most_rows=10)
 widgets.note(
     _(
@@ -45,6 +47,6 @@ with role_panel:
 
 with messages:
     source_panels.table_notices(visit)
-scene = Scene(visit)
+scene = Scene.for_page(visit)
 with followed:
     pickers.status_lines(scene)

@@ -6,7 +6,7 @@ from gbdt_core.ui.panels import feature_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import _
 
-scene = Scene(shell.enter())
+scene = Scene.for_page(shell.enter())
 
 pickers.status_lines(scene)
 widgets.say(

@@ -6,7 +6,7 @@ from gbdt_core.ui.panels import predict_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import _
 
-scene = Scene(shell.enter())
+scene = Scene.for_page(shell.enter())
 
 # The followed row's prediction must not stand above another row's.
 pickers.status_lines(scene, follows=scene.visit.project.new_rows is None)

@@ -25,7 +25,7 @@ with file_panel:
     )
 
 # The link and the project file come first, as they work even when the table cannot be trained.
-scene = Scene(visit)
+scene = Scene.for_page(visit)
 with followed:
     pickers.status_lines(scene)
 with selection:

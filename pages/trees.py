@@ -1,12 +1,13 @@
 """All trees, one of them large, and the selected node in full."""
 
+from gbdt_core.explain.rule_wording import whole_rule
 from gbdt_core.ui import shell
-from gbdt_core.ui.controls import pickers, widgets
+from gbdt_core.ui.controls import live, pickers, widgets
 from gbdt_core.ui.panels import tree_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import _
 
-scene = Scene(shell.enter())
+scene = Scene.for_page(shell.enter())
 
 pickers.status_lines(scene)
 with widgets.slot():
@@ -18,7 +19,7 @@ with widgets.toolbar():
     pickers.node_picker(scene)
     picture = tree_panels.picture_picker()
 with widgets.slot():
-    tree_panels.tree_graph(scene, picture)
+    live.show(tree_panels.tree_graph(scene, picture), "tree_graph")
     widgets.note(
         _("Click a node to inspect it. Wider edges carry more rows."),
         _("Blue leaves lower f and orange ones raise it; values are before the learning rate."),
@@ -27,18 +28,19 @@ with widgets.slot():
 summary = scene.splits_of(scene.node)
 winner = summary.winner
 widgets.heading(_("{tree}, node {number}", tree=scene.tree_title, number=scene.node.number))
+widgets.note(whole_rule(scene.model, scene.node))
 left, right = widgets.panels()
 if winner:
     with left:
-        tree_panels.split_table(summary)
+        live.show(tree_panels.split_table(summary), "split_table")
         widgets.note(summary.extent, summary.outcome)
         tree_panels.split_download(scene, scene.node)
     with right:
         tree_panels.split_on_data(scene, winner.rule)
     widgets.heading(_("Its rows"))
-    tree_panels.residual_list(scene, summary.splits.rows, "node_rows", winner.rule.feature)
+    tree_panels.node_rows(scene)
 else:
     with left:
         tree_panels.leaf_reason(scene)
     with right:
-        tree_panels.residual_list(scene, summary.splits.rows, "node_rows")
+        tree_panels.node_rows(scene)

@@ -1,27 +1,29 @@
-"""One round at a time, from f_0 to the last tree."""
+"""One step for each press, from f_0 to the last tree."""
+
+import streamlit as st
 
 from gbdt_core.ui import shell
-from gbdt_core.ui.controls import pickers, widgets
-from gbdt_core.ui.panels import walkthrough_panels
+from gbdt_core.ui.controls import pickers
+from gbdt_core.ui.panels import walkthrough_panels, walkthrough_steps
 from gbdt_core.ui.state.scene import Scene
 
-visit = shell.enter()
-scene = Scene(visit)
-number = min(visit.view.tree, scene.model.n_trees)
+scene = Scene.for_page(shell.enter())
+number, step, node = walkthrough_steps.current(scene)
 
+with shell.header():
+    walkthrough_steps.controls(scene)
 pickers.status_lines(scene)
-with widgets.toolbar():
-    walkthrough_panels.round_buttons(scene, number, "top")
-    walkthrough_panels.round_picker(scene, number)
-    pickers.class_picker(scene)
-walkthrough_panels.libraries_panel(scene)
 
-if number == 0:
-    walkthrough_panels.start(scene)
-else:
+if number and scene.visit.view.whole_round:
     walkthrough_panels.residuals(scene)
-    walkthrough_panels.candidates(scene)
-    walkthrough_panels.tree(scene)
+    walkthrough_panels.split(scene)
+    walkthrough_panels.sides(scene)
+    walkthrough_panels.leaves(scene)
     walkthrough_panels.update(scene)
-    with widgets.toolbar():
-        walkthrough_panels.round_buttons(scene, number, "bottom")
+else:
+    beside, main = st.columns([1, 4.4], gap="medium")
+    with beside:
+        walkthrough_steps.algorithm(scene)
+    with main:
+        walkthrough_panels.PANELS[step](scene)
+walkthrough_panels.libraries_panel(scene)

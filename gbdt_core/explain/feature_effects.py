@@ -10,7 +10,7 @@ from gbdt_core.model.trained_model import Model
 from gbdt_core.tables.typed_columns import Role
 
 SHUFFLES = 3
-_MOST_CATEGORIES = 20
+MOST_CATEGORIES = 20
 _SHUFFLED_ROWS = 1000
 _AVERAGED_ROWS = 300
 _GRID_POINTS = 60
@@ -64,7 +64,7 @@ def feature_grid(model: Model, feature: int, most: int) -> np.ndarray:
         return np.array([np.nan])
     if model.ensemble.features[feature].kind is Role.CATEGORY:
         counts = np.bincount(values.astype(np.intp))
-        return np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]).astype(float)
+        return np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]).astype(float)
     grid = np.unique(np.r_[values.min(), model.ensemble.thresholds(feature), values.max()])
     return grid[np.unique(np.linspace(0, len(grid) - 1, min(most, len(grid))).round().astype(int))]
 

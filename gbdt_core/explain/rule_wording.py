@@ -3,6 +3,7 @@
 import bisect
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from gbdt_core.tables.cell_texts import cell_text
 from gbdt_core.tables.date_parsing import to_moments
 from gbdt_core.tables.row_encoding import Feature
 from gbdt_core.tables.typed_columns import Role
-from gbdt_core.wording.messages import N_, _, rows_counted, shorten
+from gbdt_core.wording.messages import N_, _, listed, rows_counted, shorten
 
 _SHORT_NUMBER = 11  # Characters. A longer threshold is cut down where the table allows it.
 
@@ -154,3 +155,14 @@ def why_leaf(model: Model, node: Node) -> str:
         )
     least = rows_counted(model.settings.min_samples_leaf)
     return _(message, node=node.number, depth=node.depth, rows=least)
+
+
+def whole_rule(model: Model, node: Node) -> str:
+    """All that a row must meet to reach the node. Nothing for the root."""
+    steps = [
+        f"{model.features[parent.rule.feature]} {condition(model, parent.rule, child.is_left)}"
+        + _(" (or blank)")
+        * (shows_blank_side(parent.rule) and parent.rule.blanks_left == child.is_left)
+        for parent, child in pairwise(node.path)
+    ]
+    return _("Its rows have {conditions}.", conditions=listed(steps, len(steps))) * bool(steps)

@@ -1,5 +1,6 @@
 """The part of a node's split-loss table that is shown, and what it says about the winner."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -119,9 +120,10 @@ class SplitSummary:
     def loss_columns(self) -> list[str]:
         return [loss_name(True), loss_name(False), _("total")]
 
-    def table(self, characters: int = 0) -> pd.DataFrame:
+    def table(self, characters: int = 0, shown: Sequence[Candidate] = ()) -> pd.DataFrame:
         """With `characters`, the rules are shortened to about that width."""
-        model, rules = self.model, [each.rule for each in self.candidates]
+        shown = shown or self.candidates
+        model, rules = self.model, [each.rule for each in shown]
         columns: dict[str, Any] = {
             _("goes left if"): [
                 describe_briefly(model, rule, characters)
@@ -134,12 +136,10 @@ class SplitSummary:
             columns[_("blanks")] = [
                 side_name(rule.blanks_left) * shows_blank_side(rule) for rule in rules
             ]
-        losses = np.array(
-            [(each.left_loss, each.right_loss, each.total_loss) for each in self.candidates]
-        )
+        losses = np.array([(each.left_loss, each.right_loss, each.total_loss) for each in shown])
         columns |= dict(zip(self.loss_columns, losses.T, strict=True))
         columns[_("verdict")] = [
-            "" if each.verdict is Verdict.LOSES else each.verdict.label for each in self.candidates
+            "" if each.verdict is Verdict.LOSES else each.verdict.label for each in shown
         ]
         return pd.DataFrame(columns)
 
@@ -161,6 +161,21 @@ class SplitSummary:
         if self.count > LISTED_IN_ORDER:
             return _("All {count:,} candidates, best first.", count=self.count)
         return ngettext("The only candidate.", "All {count:,} candidates.", self.count)
+
+    def outcome_of(self, candidate: Candidate) -> str:
+        """Why it won, or by how much it lost."""
+        if self.winner is None or candidate.is_best:
+            return self.outcome
+        rule, write = describe(self.model, candidate.rule), self.write.loss
+        if not candidate.is_allowed:
+            return _("{rule} leaves too few rows on one side, so it cannot win.", rule=rule)
+        return _(
+            "{rule} leaves {total}, which is {more} more than {winner} does.",
+            rule=rule,
+            total=write(candidate.total_loss),
+            more=write(candidate.total_loss - self.winner.total_loss),
+            winner=describe(self.model, self.winner.rule),
+        )
 
     @property
     def outcome(self) -> str:

@@ -73,7 +73,7 @@ def series_colour(index: int) -> str:
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
     return {
-        "title": {"text": title, "standoff": 16},
+        "title": {"text": title, "standoff": 8},
         "automargin": True,
         "zeroline": False,
         **options,
@@ -94,7 +94,6 @@ def padded_range(*arrays: np.ndarray) -> list[float]:
 
 def figure(traces: Sequence[Trace], height: int, **layout: Any) -> Figure:
     frame = {
-        "template": {"layout": {}},  # Streamlit fills this in with the theme.
         "height": height,
         "margin": {"l": 8, "r": 12, "t": 28 if layout.get("showlegend") else 10, "b": 8},
         "showlegend": False,
@@ -152,6 +151,10 @@ class FeatureAxis:
             ]
         return values
 
+    def coordinates(self, values: np.ndarray) -> np.ndarray:
+        """As `place`, but dates are Plotly's milliseconds."""
+        return 1000 * values if self.feature.kind is Role.DATE else self.place(values)
+
     def scatter(self, values: np.ndarray) -> Any:
         """As `place`, with the rows of a category spread out a little."""
         return self.place(values) + jitter(len(values)) if self.is_category else self.place(values)
@@ -188,3 +191,12 @@ def row_hover(model: Model, rows: np.ndarray) -> Trace:
 def display_width(text: str) -> int:
     """Chinese and similar characters are about twice as wide."""
     return len(text) + sum(character >= "\u2e80" for character in text)
+
+
+def segments(starts: Sequence[np.ndarray], ends: Sequence[np.ndarray]) -> tuple[Any, Any]:
+    """x and y for one trace that draws many separate lines: each trace costs time."""
+    x, y = (
+        np.column_stack([start, end, np.full(len(start), np.nan)]).ravel()
+        for start, end in zip(starts, ends, strict=True)
+    )
+    return x, y

@@ -1,257 +1,265 @@
-"""The fit round by round. The frames play in the browser, and the axes never move."""
+"""One round as a picture: the fit, and beside it the residuals with a threshold through them."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from gbdt_core.engine.loss import LeafRule
-from gbdt_core.explain.fit_views import Staircase, Surface
-from gbdt_core.explain.row_tables import Stages
+from gbdt_core.explain.fit_views import AFTER, BEFORE, FINAL, RoundView
 from gbdt_core.figures import figure_style as style
-from gbdt_core.figures.figure_style import FeatureAxis, Figure, Trace, plain, row_hover
-from gbdt_core.wording.messages import _
+from gbdt_core.figures import things
+from gbdt_core.figures.figure_style import FeatureAxis, Figure, Trace, plain
+from gbdt_core.figures.things import Thing
+from gbdt_core.model.tree_nodes import Node, Tree
+from gbdt_core.wording.messages import _, shorten
 
-Moves = dict[str, np.ndarray]  # For each attribute of a trace that moves, its value in each frame.
-Layer = tuple[Trace, Moves]
-
-
-def _compact(frames: np.ndarray) -> np.ndarray:
-    """Round to far below a pixel, which halves the size of the figure."""
-    low, high = style.padded_range(frames)
-    return frames.round(4 - int(np.floor(np.log10(high - low))))
+_MOST_STICKS = 150
+_SMALL = {"tickfont": {"size": 10}, "nticks": 6, "ticks": "", "zeroline": False, "fixedrange": True}
 
 
-def _animate(stages: Stages, layers: Sequence[Layer], height: int, **layout: Any) -> Figure:
-    """The figure opens on the last frame."""
-    moving = {
-        index: {name: _compact(frames) for name, frames in moves.items()}
-        for index, (_, moves) in enumerate(layers)
-        if moves
+@dataclass(frozen=True)
+class Part:
+    traces: list[Trace]
+    xaxis: dict[str, Any]
+    yaxis: dict[str, Any]
+    handles: list[Thing]
+
+
+def small_axis(title: str, span: Sequence[float], **options: Any) -> dict[str, Any]:
+    heading = {"text": title, "standoff": 2, "font": {"size": 11}}
+    return {"title": heading, "range": list(span), **_SMALL, **options}
+
+
+def feature_axis(along: FeatureAxis, *values: np.ndarray) -> dict[str, Any]:
+    span = style.padded_range(*map(along.coordinates, values))
+    options = {
+        name: each for name, each in along.layout().items() if name not in ("title", "automargin")
     }
-    frames: list[dict[str, Any]] = [
-        {
-            "name": str(number),
-            "traces": list(moving),
-            "data": [
-                {"type": layers[index][0]["type"]}
-                | {name: each[frame] for name, each in moves.items()}
-                for index, moves in moving.items()
-            ],
-        }
-        for frame, number in enumerate(stages.rounds)
-    ]
-    last = dict(zip(moving, frames[-1]["data"], strict=True))
-    traces = [trace | last.get(index, {}) for index, (trace, _) in enumerate(layers)]
-
-    def timing(duration: int) -> dict[str, Any]:
-        return {
-            "mode": "immediate",
-            "frame": {"duration": duration, "redraw": True},
-            "transition": {"duration": 0},
-        }
-
-    below = {"y": 0, "yanchor": "top"}
-    buttons = [
-        {
-            "label": _("▶ Play"),
-            "method": "animate",
-            "args": [None, timing(max(180, 3000 // len(frames)))],
-        },
-        {"label": _("Pause"), "method": "animate", "args": [[None], timing(0)]},
-    ]
-    scrubber = {
-        "active": len(frames) - 1,
-        "currentvalue": {"prefix": _("round") + " ", "xanchor": "right"},
-        "pad": {"t": 72, "b": 4},
-        "bgcolor": style.FAINT,
-        "bordercolor": style.TRAINING,
-        "activebgcolor": style.CHOSEN,
-        "tickcolor": style.FAINT,
-        "steps": [
-            {"label": frame["name"], "method": "animate", "args": [[frame["name"]], timing(0)]}
-            for frame in frames
-        ],
-    }
-    menu = {
-        "type": "buttons",
-        "direction": "left",
-        "showactive": False,
-        "x": 0,
-        "xanchor": "left",
-        "pad": {"t": 62},
-        "bgcolor": style.CARD,
-        "font": {"color": style.INK},
-        "buttons": buttons,
-    }
-    controls = {"sliders": [scrubber | below], "updatemenus": [menu | below]}
-    return style.figure(traces, height, showlegend=True, **controls, **layout) | {"frames": frames}
+    return small_axis(plain(along.feature.name, 26), span) | options
 
 
-def _row_layers(
-    stages: Stages, followed: int | None, layer: Callable[[np.ndarray, Trace], Layer]
-) -> list[Layer]:
-    """Training rows, held-out rows and the followed row. `layer` gives each its coordinates."""
-    model, size = stages.model, style.marker_size(len(stages.rows))
-    held_out, layers = model.fit.held_out[stages.rows], []
-    for name, members, colour, symbol in (
-        (_("training"), ~held_out, style.TRAINING, "circle"),
-        (_("held out"), held_out, style.HELD_OUT, "diamond"),
-    ):
-        if members.any():
-            dots = style.points([], [], name, color=colour, size=size, symbol=symbol, opacity=0.8)
-            layers.append(layer(members, dots | row_hover(model, stages.rows[members])))
-    if followed in stages.rows:
-        layers.append(
-            layer(stages.rows == followed, style.ring([], [], style.FOLLOWED, _("followed")))
-        )
-    return layers
-
-
-def _symmetric(values: np.ndarray) -> list[float]:
-    reach = 1.1 * float(np.nanmax(np.abs(values))) or 1.0
-    return [-reach, reach]
-
-
-def along_one_feature(
-    stages: Stages, stairs: Staircase, feature: int, output: int, followed: int | None
-) -> Figure:
-    model = stages.model
-    along, values = (
-        FeatureAxis(model, feature, stairs.grid),
-        model.data.values[feature, stages.rows],
-    )
-    x, span = np.array(along.scatter(values)), style.padded_range(values, stairs.grid)
-    # The outer steps run on to the edges of the plot.
-    if along.is_category:
-        step_x, extend = np.arange(len(stairs.grid) + 1) - 0.5, [(0, 0), (0, 1)]
+def round_picture(view: RoundView, strip: Part, followed: int | None, can_drag: bool) -> Figure:
+    """`strip` goes under a fit along one feature, and beside any other."""
+    draw = (_against_target, _along_one_feature, _over_two_features)[len(view.features)]
+    fit, dots = draw(view)
+    handles = _point_handles(view, dots, followed, can_drag)
+    if followed in view.rows:
+        x, y = dots[:, view.rows == followed]
+        fit.traces.append(style.ring(x, y, style.FOLLOWED))
+    fit.xaxis["anchor"], strip.xaxis["anchor"], strip.yaxis["anchor"] = "y", "y2", "x2"
+    if len(view.features) != 1:
+        fit.xaxis["domain"], strip.xaxis["domain"] = [0, 0.58], [0.69, 1]
+        strip.xaxis["nticks"] = 3
+    elif fit.xaxis["title"] == strip.xaxis["title"] and "tickvals" not in strip.xaxis | fit.xaxis:
+        fit.yaxis["domain"], strip.yaxis["domain"] = [0.38, 1], [0, 0.34]
+        fit.xaxis["visible"], strip.xaxis["range"] = False, fit.xaxis["range"]
     else:
-        step_x, extend = along.place(np.r_[span[0], stairs.grid, span[1]]), [(0, 0), (1, 1)]
-    # Only a mean has the unit of the residuals.
-    shares_axis = model.loss.leaf_rule is LeafRule.MEAN
-    fit = style.line(step_x, [], style.PREDICTION, _("the fit"), shape="hv", width=3)
-    tree = style.line(step_x, [], style.CHOSEN, _("next tree"), shape="hv", width=2.5)
-    lower = {"yaxis": "y2", "showlegend": False}
-    layers = [
-        *_row_layers(
-            stages,
-            followed,
-            lambda rows, dots: (dots | {"x": x[rows], "y": stages.observed[rows]}, {}),
-        ),
-        (fit, {"y": np.pad(stairs.fitted, extend, "edge")}),
-        *_row_layers(
-            stages,
-            followed,
-            lambda rows, dots: (dots | lower | {"x": x[rows]}, {"y": stages.residuals[:, rows]}),
-        ),
-        (
-            tree | {"yaxis": "y2" if shares_axis else "y3"},
-            {"y": np.pad(stairs.next_leaves, extend, "edge")},
-        ),
+        fit.yaxis["domain"], strip.yaxis["domain"] = [0.46, 1], [0, 0.29]
+    traces = [*fit.traces, *(trace | {"xaxis": "x2", "yaxis": "y2"} for trace in strip.traces)]
+    axes = {"xaxis": fit.xaxis, "yaxis": fit.yaxis, "xaxis2": strip.xaxis, "yaxis2": strip.yaxis}
+    figure = style.figure(traces, 250, margin={"l": 50, "r": 6, "t": 4, "b": 32}, **axes)
+    figure["things"] = [*fit.handles, *(each | {"axes": "2"} for each in strip.handles), *handles]
+    return figure | ({"doubleClick": "add_point"} if can_drag else {})
+
+
+def _point_handles(
+    view: RoundView, dots: np.ndarray, followed: int | None, can_drag: bool
+) -> list[Thing]:
+    handles = []
+    rows = things.of_rows(view.model, view.rows, view.step.tree, followed)
+    for row, (x, y) in zip(rows, dots.T.tolist(), strict=True):
+        if math.isfinite(x + y):
+            number = row["click"][1]
+            row |= {"key": number, "shape": "point", "x": [x], "y": [y]}
+            if can_drag:
+                row |= {
+                    "drag": {"name": "point", "value": {"row": number}},
+                    "remove": ["remove", number],
+                }
+            handles.append(row)
+    return handles
+
+
+def _dots(
+    view: RoundView, dots: np.ndarray, colours: Mapping[str, np.ndarray], **marker: Any
+) -> Iterator[Trace]:
+    """Diamonds are held out. One trace for each look draws faster than one with a look for each."""
+    held_out, size = view.model.fit.held_out[view.rows], style.marker_size(len(view.rows)) - 1
+    for colour, members in colours.items():
+        for symbol, group in (("circle", members & ~held_out), ("diamond", members & held_out)):
+            if group.any():
+                yield style.points(
+                    *dots[:, group], color=colour, size=size, symbol=symbol, **marker
+                )
+
+
+def by_sign(values: np.ndarray) -> dict[str, np.ndarray]:
+    return {style.NEGATIVE: values < 0, style.POSITIVE: values >= 0}
+
+
+def _rows_with_sticks(view: RoundView, x: np.ndarray) -> tuple[list[Trace], np.ndarray]:
+    """Each row in its leaf's colour, with a stick from what was predicted for it so far."""
+    before, observed, traces = view.fitted[BEFORE], view.observed, []
+    for colour, members in by_sign(observed - before).items() if len(x) <= _MOST_STICKS else ():
+        ends = style.segments((x[members], before[members]), (x[members], observed[members]))
+        traces.append(style.line(*ends, style.translucent(colour, 0.55), width=1.5))
+    leaves = view.step.tree.leaf_values(view.model.data.values[:, view.rows])
+    dots = np.array([x, observed])
+    return [*traces, *_dots(view, dots, by_sign(leaves))], dots
+
+
+def _along_one_feature(view: RoundView) -> tuple[Part, np.ndarray]:
+    model, (feature,), tree = view.model, view.features, view.step.tree
+    grid, heights, standing = view.stairs()
+    along = FeatureAxis(model, feature, np.unique(grid))
+    values = model.data.values[feature, view.rows]
+    xaxis, x = feature_axis(along, values, grid), along.coordinates(values)
+    if along.is_category:
+        x, edges = x + style.jitter(len(x)), np.r_[along.coordinates(grid) - 0.5, xaxis["range"][1]]
+    else:  # The outer steps run on to the edges of the plot.
+        edges = np.r_[xaxis["range"][0], along.coordinates(grid)[1:], xaxis["range"][1]]
+
+    def stairs(level: int, colour: str, shown: Any = True, **look: Any) -> Trace:
+        steps = np.repeat(np.where(shown, heights[level], np.nan), 2)
+        return style.line(np.repeat(edges, 2)[1:-1], steps, colour, **look)
+
+    traces = [
+        stairs(BEFORE, style.TRAINING, width=1.5, dash="dot"),
+        stairs(FINAL, style.PREDICTION, width=2),
     ]
-    reach = np.c_[stages.residuals, stairs.next_leaves] if shares_axis else stages.residuals
-    top_range = style.padded_range(stages.observed, stairs.fitted)
-    axes = {
-        "xaxis": along.layout(span, anchor="y2"),
-        "yaxis": style.axis(style.fitted_title(model, output), domain=[0.42, 1], range=top_range),
-        "yaxis2": style.axis(
-            _("residual"), domain=[0, 0.36], range=_symmetric(reach), zeroline=True
-        ),
-    }
-    if not shares_axis:
-        beside = {"overlaying": "y2", "side": "right", "showgrid": False, "tickmode": "auto"}
-        axes["yaxis3"] = style.axis(_("leaf value"), range=_symmetric(stairs.next_leaves), **beside)
-    return _animate(stages, layers, 560, **axes)
+    traces += [
+        stairs(AFTER, colour, shown, width=3)
+        for colour, shown in by_sign(tree.leaf_values(standing)).items()
+    ]
+    rows, dots = _rows_with_sticks(view, x)
+    yaxis = small_axis(
+        style.fitted_title(model, view.step.output), style.padded_range(view.observed, heights)
+    )
+    return Part(traces + rows, xaxis, yaxis, _stretches(tree, standing, edges)), dots
 
 
-def along_two_features(
-    stages: Stages, surface: Surface, features: Sequence[int], output: int, followed: int | None
-) -> Figure:
-    model, places, edges, axes = stages.model, [], [], {}
-    for name, feature, grid in zip(("xaxis", "yaxis"), features, surface.grids, strict=True):
-        along, values = FeatureAxis(model, feature, grid), model.data.values[feature, stages.rows]
-        span = style.padded_range(values, grid)
-        places.append(np.array(along.scatter(values)))
-        slots = np.arange(len(grid) + 1) - 0.5
-        edges.append(slots if along.is_category else along.place(np.r_[span[0], grid[1:], span[1]]))
-        axes[name] = along.layout(span, showgrid=False)
-    heatmap: Trace = {
-        "type": "heatmap",
-        "x": edges[0],
-        "y": edges[1],
-        "hoverinfo": "skip",
-        "opacity": 0.5,
-    }
-    targets = model.fit.targets[stages.rows]
-    symbols = np.where(model.fit.held_out[stages.rows], "diamond", "circle")
-    marker = {
-        "size": style.marker_size(len(targets)) + 2,
-        "line": {"color": style.INK, "width": 0.7},
-    }
+def _stretches(tree: Tree, standing: np.ndarray, edges: np.ndarray) -> list[Thing]:
+    """Bands that light up behind each leaf's part of the step line."""
+    leaves = tree.leaf_indexes(np.ascontiguousarray(standing))
+    starts = np.flatnonzero(np.diff(leaves.astype(int), prepend=-1))
+    return [
+        {
+            "key": f"band {place}",
+            "shape": "band",
+            "x": edges[[start, stop]],
+            "tags": _tags(Node(tree, int(leaves[start]))),
+        }
+        for place, (start, stop) in enumerate(pairwise([*starts, len(leaves)]))
+    ]
 
-    def dots(members: np.ndarray, name: str, **colouring: Any) -> Layer:
-        x, y = places[0][members], places[1][members]
-        trace = style.points(x, y, name, symbol=symbols[members].tolist(), **marker, **colouring)
-        return trace | row_hover(model, stages.rows[members]) | {
-            "hovertemplate": _("row {number}", number="%{customdata}") + "<extra></extra>"
-        }, {}
 
-    n_classes = len(model.class_names)
-    if n_classes > 2:
-        shades = surface.fitted.argmax(axis=0)
+def _tags(leaf: Node) -> list[str]:
+    return [*things.under(leaf), f"node {leaf.number}"]
+
+
+def _over_two_features(view: RoundView) -> tuple[Part, np.ndarray]:
+    model, (grids, fitted) = view.model, view.surface()
+    places, edges, axes = [], [], []
+    for feature, grid in zip(view.features, grids, strict=True):
+        along, values = FeatureAxis(model, feature, grid), model.data.values[feature, view.rows]
+        axes.append(feature_axis(along, values, grid) | {"showgrid": False})
+        low, high = axes[-1]["range"]
+        places.append(along.coordinates(values) + along.is_category * style.jitter(len(values)))
+        inner = along.coordinates(grid)[1:] - along.is_category / 2
+        edges.append(np.r_[low, inner, high])
+    shades, colouring = _shading(view, fitted)
+    regions = {"type": "heatmap", "x": edges[0], "y": edges[1], "z": shades[AFTER].round(3)}
+    traces = [regions | colouring | {"opacity": 0.45, "showscale": False}]
+    is_high = shades[FINAL] > view.observed.mean()
+    classes = shades[FINAL].round() if model.loss.classifies else is_high
+    traces.append(style.line(*_borders(classes, edges[0], edges[1]), style.PREDICTION, width=2))
+    dots, targets = np.array(places), model.fit.targets[view.rows]
+    outline = {"color": style.INK, "width": 0.6}
+    if model.loss.classifies:
+        codes = range(len(model.class_names))
+        colours = {style.series_colour(code): np.equal(targets, code) for code in codes}
+        traces += _dots(view, dots, colours, line=outline)
+    else:
+        scale = {
+            "colorscale": colouring["colorscale"],
+            "cmin": colouring["zmin"],
+            "cmax": colouring["zmax"],
+        }
+        traces.append(style.points(dots[0], dots[1], color=targets, size=7, line=outline, **scale))
+    return Part(traces, axes[0], axes[1], []), dots
+
+
+def _shading(view: RoundView, fitted: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
+    n_classes = len(view.model.class_names)
+    if view.model.loss.is_multiclass:
         scale = [
             [(code + end) / n_classes, style.series_colour(code)]
             for code in range(n_classes)
             for end in (0, 1)
         ]
-        heatmap |= {"colorscale": scale, "zmin": -0.5, "zmax": n_classes - 0.5, "showscale": False}
-    else:
-        shades = surface.fitted[output]
-        scale = [[0, style.NEGATIVE], [0.5, style.CARD], [1, style.POSITIVE]]
-        low, high = float(stages.observed.min()), float(stages.observed.max())
-        low, high = (0, 1) if n_classes else (low, high) if low < high else (low - 1, high + 1)
-        bar = {
-            "title": {"text": style.fitted_title(model, output), "side": "right"},
-            "thickness": 10,
-        }
-        heatmap |= {"colorscale": scale, "zmin": low, "zmax": high, "colorbar": bar}
-    layers: list[Layer] = [(heatmap, {"z": shades})]
-    for code, name in enumerate(model.class_names):
-        layers.append(dots(targets == code, plain(name, 20), color=style.series_colour(code)))
-    if not n_classes:
-        layers.append(
-            dots(
-                np.ones(len(targets), bool),
-                "",
-                color=targets,
-                colorscale=scale,
-                cmin=low,
-                cmax=high,
-            )
-        )
-    if followed in stages.rows:
-        x, y = (each[stages.rows == followed] for each in places)
-        layers.append((style.ring(x, y, style.FOLLOWED, _("followed")), {}))
-    return _animate(stages, layers, 560, **axes)
+        return fitted.argmax(axis=0), {"colorscale": scale, "zmin": -0.5, "zmax": n_classes - 0.5}
+    low, high = style.padded_range(view.observed)
+    scale = [[0, style.NEGATIVE], [0.5, style.FAINT], [1, style.POSITIVE]]
+    return fitted[0], {"colorscale": scale, "zmin": low, "zmax": high}
 
 
-def against_actual(stages: Stages, output: int, followed: int | None) -> Figure:
-    model, title = stages.model, style.fitted_title(stages.model, output)
-    x, span = model.fit.targets[stages.rows], style.padded_range(stages.observed, stages.fitted)
-    xaxis = style.axis(_("actual {target}", target=plain(model.target, 30)), range=span)
-    layers: list[Layer] = []
+def _borders(classes: np.ndarray, across: np.ndarray, up: np.ndarray) -> tuple[Any, Any]:
+    """The lines between cells of different classes. A straight run of them is one line."""
+
+    def runs(differs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        changes = np.diff(differs.astype(int), prepend=0, append=0)
+        (line, start), stop = np.nonzero(changes > 0), np.nonzero(changes < 0)[1]
+        return line + 1, start, stop
+
+    row, left, right = runs(classes[1:] != classes[:-1])
+    column, bottom, top = runs((classes[:, 1:] != classes[:, :-1]).T)
+    starts = np.r_[across[left], across[column]], np.r_[up[row], up[bottom]]
+    return style.segments(starts, (np.r_[across[right], across[column]], np.r_[up[row], up[top]]))
+
+
+def _against_target(view: RoundView) -> tuple[Part, np.ndarray]:
+    """The prediction runs across, so a row's residual is its height over the diagonal."""
+    model, title = view.model, style.fitted_title(view.model, view.step.output)
+    span, y, traces = style.padded_range(view.observed, view.fitted), view.observed, []
+    yaxis = small_axis(_("actual {target}", target=plain(model.target, 22)), span)
     if model.loss.classifies:
-        x, n_classes = x + style.jitter(len(x)), len(model.class_names)
-        names = [plain(name, 16) for name in model.class_names]
-        xaxis |= {
-            "range": [-0.5, n_classes - 0.5],
-            "tickvals": list(range(n_classes)),
-            "ticktext": names,
-        }
+        y, n_classes = model.fit.targets[view.rows] + style.jitter(len(y)), len(model.class_names)
+        names = [plain(name, 8) for name in model.class_names]
+        yaxis = small_axis(
+            "", [-0.5, n_classes - 0.5], tickvals=list(range(n_classes)), ticktext=names
+        )
     else:
         title = _("predicted {target}", target=title)
-        layers.append((style.line(span, span, style.FAINT, _("a perfect fit"), dash="dot"), {}))
-    layers += _row_layers(
-        stages, followed, lambda rows, dots: (dots | {"x": x[rows]}, {"y": stages.fitted[:, rows]})
+        traces.append(style.line(span, span, style.TRAINING, width=1, dash="dot"))
+    traces.append(
+        style.points(
+            view.fitted[FINAL], y, color=style.translucent(style.PREDICTION, 0.6), size=3.5
+        )
     )
-    return _animate(stages, layers, 520, xaxis=xaxis, yaxis=style.axis(title, range=span))
+    dots = np.array([view.fitted[AFTER], y])
+    leaves = view.step.tree.leaf_values(model.data.values[:, view.rows])
+    traces += _dots(view, dots, by_sign(leaves))
+    return Part(traces, small_axis(title, span), yaxis, []), dots
+
+
+def key_of(view: RoundView) -> list[tuple[str, str, str]]:
+    """What the lines and colours are: words, a colour, and the kind of sample to show."""
+    model, (before, after, final) = view.model, (f"f_{number}" for number in view.rounds)
+    parts = [
+        (_("lowered by this tree"), style.NEGATIVE, "dot"),
+        (_("raised"), style.POSITIVE, "dot"),
+        (_("{name}, the end", name=final), style.PREDICTION, "line" if view.features else "dot"),
+    ]
+    if len(view.features) == 1:
+        parts[:0] = [(before, style.TRAINING, "dashes")]
+        parts[1] = (_("{name}: lowered", name=after), style.NEGATIVE, "line")
+        parts[2] = (_("raised"), style.POSITIVE, "line")
+    elif view.features and model.loss.classifies:
+        names = enumerate(model.class_names[:6])
+        parts[:2] = [(shorten(name, 14), style.series_colour(code), "dot") for code, name in names]
+    elif view.features:
+        parts[:2] = [(_("low"), style.NEGATIVE, "dot"), (_("high"), style.POSITIVE, "dot")]
+    return parts + [(_("held out"), style.TRAINING, "diamond")] * model.fit.has_held_out

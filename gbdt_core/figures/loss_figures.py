@@ -55,6 +55,22 @@ def loss_curve(model: Model, height: int, previous: pd.DataFrame | None = None) 
     return _loss_frame(model, traces, height)
 
 
+def round_track(model: Model, number: int, previous: pd.DataFrame | None) -> Figure:
+    """The loss curve as a low strip, for the round control to lie on."""
+    figure, last = loss_curve(model, 62, previous), model.n_trees
+    ticks = {"tickfont": {"size": 10}, "title": None, "automargin": False}
+    top = float(np.nanmax(model.losses.to_numpy()[: max(number, last // 2) + 1]))
+    figure["layout"] |= {
+        "showlegend": False,
+        "margin": {"l": 40, "r": 12, "t": 2, "b": 22},
+        "xaxis": style.round_axis(last) | ticks | {"range": [0, last], "ticklabelstandoff": 8},
+        "yaxis": ticks | {"range": [0, 1.1 * top or 1], "nticks": 3, "zeroline": False},
+    }
+    for trace in figure["data"]:
+        trace |= {"cliponaxis": False} | ({"mode": "lines"} if "line" in trace else {})
+    return figure | {"things": [{"key": "now", "shape": "now", "x": [number]}]}
+
+
 def rate_curves(model: Model, losses: Mapping[float, pd.DataFrame]) -> Figure:
     traces = []
     for index, (rate, curves) in enumerate(losses.items()):

@@ -19,7 +19,9 @@ MOST_POINTS = 500
 _MOST_BARS = 24
 
 
-def loss_by_threshold(model: Model, splits: FeatureSplits, picked: int) -> Figure:
+def loss_by_threshold(
+    model: Model, splits: FeatureSplits, picked: int, height: int = 290
+) -> Figure:
     """Each point's customdata is the candidate's index."""
     found, along = splits.candidates, FeatureAxis(model, splits.feature)
 
@@ -50,19 +52,25 @@ def loss_by_threshold(model: Model, splits: FeatureSplits, picked: int) -> Figur
             traces.append(
                 curve | {"mode": "lines+markers", "marker": marker, "customdata": indexes.tolist()}
             )
-    best = np.flatnonzero(splits.tied)[:20]
-    if len(best):
-        name = _("tied") if splits.chosen is None else _("chosen")
-        star = style.points(
-            place(best), splits.total_loss[best], name, color=style.CHOSEN, size=14, symbol="star"
-        )
-        traces.append(star | {"customdata": best.tolist()})
+    is_chosen = np.arange(len(splits.tied)) == splits.chosen
+    for name, symbol, members in (
+        (_("chosen"), "star", is_chosen),
+        (_("tied"), "square", splits.tied & ~is_chosen),
+    ):
+        if len(best := np.flatnonzero(members)[:20]):
+            marker = {
+                "color": style.CHOSEN,
+                "size": 14 if symbol == "star" else 8,
+                "symbol": symbol,
+            }
+            marks = style.points(place(best), splits.total_loss[best], name, **marker)
+            traces.append(marks | {"customdata": best.tolist()})
     picks = np.array([picked])
     traces.append(style.ring(place(picks), splits.total_loss[picks], style.TRAINING, _("picked")))
     title = _("categories of {feature} on the left", feature=plain(along.feature.name, 24))
     xaxis = style.axis(title) if along.is_category else along.layout()
     return style.figure(
-        traces, 290, showlegend=True, xaxis=xaxis, yaxis=style.axis(_("total loss"))
+        traces, height, showlegend=True, xaxis=xaxis, yaxis=style.axis(_("total loss"))
     )
 
 

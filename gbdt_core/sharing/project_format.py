@@ -99,7 +99,9 @@ def decoded(content: bytes, limits: Limits, refusals: Refusals) -> Iterator[Docu
 def _from_version_1(document: Document) -> Document:
     """It had no leaf cap, observed thresholds by default, and no record of a table's reading."""
     settings = {"threshold": "observed", **document["settings"], "max_step": 0}
-    return document | {"settings": settings}
+    view = document["view"]  # Its Walkthrough showed a whole round.
+    view = view | {"whole_round": 1} if view.get("page") == "walkthrough" else view
+    return document | {"settings": settings, "view": view}
 
 
 def dump_project(project: Project, known: KnownTables) -> Document:

@@ -44,9 +44,14 @@ class View:
     row: int = _count(0, "row")  # The followed row's number in the table, or 0.
     more_settings: int = _count(0, "more", high=1)
 
-    table_page: int = _count(1, "table_page", 1)
+    # Page 0 of a list of rows is the one with the followed row, or else the first.
+    overview_page: int = _count(0, "overview_page")
+    rows_page: int = _count(0, "rows_page")
+    table_page: int = _count(0, "table_page")
     reading: int = _count(0, "reading", high=1)
 
+    step: str = _one_of("step", "residuals", "split", "leaves", "update")
+    whole_round: int = _count(0, "whole_round", high=1)
     candidate_column: int | None = _count(None, "candidate_column", 1)
     candidate: int = _count(0, "candidate")  # Its place among that column's.
     download_column: int | None = _count(None, "download_column", 1)
@@ -58,7 +63,7 @@ class View:
     across: int | None = _count(None, "across", 1)
     up: int | None = _count(None, "up", 1)
     stage_kind: str = _one_of("stages", "f", "p", "res")
-    stage_page: int = _count(1, "stage_page", 1)
+    stage_page: int = _count(0, "stage_page")
     stage_rounds: int = _count(-1, "rounds", -1)  # The first one shown; -1 spreads them.
     download_round: int = _count(0, "download_round")
     rates: tuple[float, ...] = described(
@@ -89,7 +94,16 @@ class View:
 
     def for_another_table(self) -> "View":
         """Only what says nothing about a table."""
-        kept = ("page", "more_settings", "reading", "libraries", "picture", "rates", "link_page")
+        kept = (
+            "page",
+            "more_settings",
+            "reading",
+            "libraries",
+            "picture",
+            "rates",
+            "link_page",
+            "whole_round",
+        )
         tabs = ("convergence_tab", "receipt_tab", "practice_tab")
         return View(**{name: getattr(self, name) for name in kept + tabs})
 

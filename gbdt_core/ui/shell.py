@@ -28,7 +28,8 @@ from gbdt_core.ui.streamlit_workarounds import (
 from gbdt_core.wording.messages import _
 
 _FOLDER = Path(__file__).parent
-_STYLE = f"<style>{(_FOLDER / 'style.css').read_text(encoding='utf-8')}</style>"
+_SHEETS = [(_FOLDER / name).read_text(encoding="utf-8") for name in ("style.css", "live.css")]
+_STYLE = f"<style>{''.join(_SHEETS)}</style>"
 _LOGO = (_FOLDER / "logo.svg").read_text(encoding="utf-8")
 
 
@@ -50,6 +51,11 @@ def enter() -> Visit:
     page_state().missed.collect()
     insist_on_navigation(navigation)
     return current_visit()
+
+
+def header() -> Any:
+    """The row of the page's title, for the few controls that belong beside it."""
+    return st.session_state["header_row"]
 
 
 def _begin(name: str, given: dict[str, str]) -> None:
@@ -95,7 +101,14 @@ def run(page: Any) -> None:
     on_disconnect(partial(memory_release.release, visit))
     state = page_state()
     state.n_runs = this_run = state.n_runs + 1
-    st.title("GBDT Explorer" if name == PAGES[0] else page.title, anchor=False)
+    st.session_state["header_row"] = st.container(
+        key="header", horizontal=True, vertical_alignment="center"
+    )
+    with header():
+        st.title("GBDT Explorer" if name == PAGES[0] else page.title, anchor=False, width="content")
+    with st.container(key="on_top"):
+        if visit.width == browser_tab.NARROW and not visit.awaited and not visit.missing:
+            settings_sidebar.sliders(visit)
     # Fixed places, so that a message coming or going does not rebuild the page under it.
     hidden, problem, status = st.container(key="hidden"), st.empty(), st.empty()
     st.session_state["status"] = status
@@ -107,7 +120,8 @@ def run(page: Any) -> None:
     elif visit.missing:
         _offer_another_table(visit)
     else:
-        address_bar.write(visit)
+        if not state.is_mid_gesture:
+            address_bar.write(visit)
         settings_sidebar.draw(visit)
         try:
             with st.spinner(_("Working…")):
@@ -121,7 +135,7 @@ def run(page: Any) -> None:
         browser_tab.connect(visit)
     if visit.awaited == browser_tab.RESUMED:
         wait_for_a_rerun(problem, 10)
-    state.last_finished_run = this_run
+    state.last_finished_run, state.is_mid_gesture = this_run, False
 
 
 def _offer_another_table(visit: Visit) -> None:

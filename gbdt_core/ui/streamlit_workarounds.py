@@ -1,4 +1,4 @@
-"""All that works around Streamlit, each with its reason. Its CSS side is in style.css."""
+"""All that works around Streamlit, each with its reason. See also its .js and style.css."""
 
 import json
 import re
@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from functools import partial
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import streamlit as st
-from plotly.basedatatypes import BaseFigure
 from starlette.formparsers import MultiPartParser
+from streamlit.components.v1 import declare_component
 from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -44,25 +45,25 @@ def hide_tracebacks() -> None:
     st.set_option("client.showErrorDetails", "none")
 
 
-class Actions(dict[str, Callable[[], object]]):
-    """Streamlit keeps the callback of every widget that it has ever drawn, and each new figure is
-    a new widget. So a callback holds only a name, and runs the latest action of that name."""
+class Actions(dict[str, Callable[..., object]]):
+    """Streamlit keeps the callback of every widget that it has ever drawn, with all that it holds.
+
+    So a callback holds only a name, and runs the latest action of that name."""
 
     def callback(self, name: str, action: Callable[[], object]) -> Callable[[], None]:
         self[name] = action
-        return partial(self._run, name)
+        return partial(self.run, name)
 
-    def _run(self, name: str) -> None:
+    def run(self, name: str, *arguments: object) -> None:
         if action := self.get(name):
-            action()
+            action(*arguments)
 
 
 def as_default(widget: Callable[..., Any], value: Any, options: Sequence[Any]) -> dict[str, Any]:
     """A browser that draws a widget late misses a value from the session, and takes the default."""
     if widget in (st.selectbox, st.radio):
-        return {"index": list(options).index(value)}
-    is_valued = widget in (st.slider, st.select_slider, st.number_input, st.toggle)
-    return {"value" if is_valued else "default": value}
+        return {"index": None if value is None else list(options).index(value)}
+    return {"value" if widget == st.toggle else "default": value}
 
 
 @st.cache_resource(scope="session", on_release=lambda action: action(), show_spinner=False)
@@ -94,14 +95,9 @@ def base_address() -> str:
     return parts._replace(path=path.removesuffix("/~/+"), query="", fragment="").geturl()
 
 
-class UncheckedFigure(BaseFigure):
-    """Passes a dict to Streamlit without Plotly validating it again on every rerun."""
-
-    def __init__(self, figure: dict[str, Any]) -> None:
-        self._figure = figure
-
-    def to_dict(self) -> dict[str, Any]:
-        return self._figure
+def serve_folder(name: str, folder: Path) -> str:
+    """Its address, relative to a page. Otherwise a script would travel with every rerun."""
+    return f"component/{declare_component(name, path=folder).name}"
 
 
 class MissedInput:

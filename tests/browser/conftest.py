@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from gbdt_core.ui.controls.grids import ROW_PIXELS
+from gbdt_core.ui.controls.table_editor import ROW_PIXELS
 from scripts import driver
 
 expect.set_options(timeout=30_000)

@@ -1,6 +1,7 @@
 """Choose the tree, class, node and followed row. Each has a widget that the keyboard can reach."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -10,22 +11,15 @@ from gbdt_core.explain.row_tables import target_cells
 from gbdt_core.explain.rule_wording import describe
 from gbdt_core.figures.figure_style import FOLLOWED
 from gbdt_core.model.trained_model import Model
-from gbdt_core.ui.controls import widgets
+from gbdt_core.ui.controls import live, widgets
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import N_, _, rows_counted, sentences
 
 
-def tree_picker(scene: Scene, label_visibility: str = "visible") -> None:
-    visit, last = scene.visit, scene.model.n_trees
-    widgets.control(
-        st.number_input,
-        _("Tree"),
-        scene.number,
-        lambda number: visit.select_tree(min(number or 1, last)),
-        "tree",
-        min_value=1,
-        width=130,
-        label_visibility=label_visibility,
+def tree_picker(scene: Scene, shows_label: bool = True) -> None:
+    bounds, select = (1, scene.model.n_trees), scene.visit.select_tree
+    widgets.number(
+        _("Tree"), "tree", scene.number, bounds, select, width=130, showsLabel=shows_label
     )
 
 
@@ -73,58 +67,38 @@ def feature_picker(
 
 
 def node_picker(scene: Scene, splits_only: bool = False) -> None:
-    select = scene.select_node
-    labels = {}
+    labels, current = {}, scene.split_node if splits_only else scene.node
     for node in scene.tree.nodes:
         if not node.is_leaf:
-            labels[node.number] = f"{node.number}: {describe(scene.model, node.rule, False)}"
-        elif not splits_only or node == scene.node:
-            labels[node.number] = f"{node.number}: " + _(
-                "leaf of {rows}", rows=rows_counted(node.n_rows)
-            )
-    numbers = {labels[number]: number for number in sorted(labels)}
-    widgets.control(
-        st.selectbox,
-        _("Node"),
-        labels[scene.node.number],
-        lambda label: select(numbers[label]),
-        "node",
-        options=list(numbers),
-        width=300,
-    )
+            labels[str(node.number)] = f"{node.number}: {describe(scene.model, node.rule, False)}"
+        elif not splits_only or node == current:
+            rows = _("leaf of {rows}", rows=rows_counted(node.n_rows))
+            labels[str(node.number)] = f"{node.number}: {rows}"
+    live.show(live.select(_("Node"), "node", str(current.number), labels), "node_picker", 280)
 
 
-def row_picker(scene: Scene) -> None:
-    visit, last = scene.visit, len(scene.model.data.table)
-    widgets.control(
-        st.number_input,
-        _("Follow row"),
-        scene.visit.view.row or None,
-        lambda number: visit.follow(min(number or 0, last)),
-        "followed_row",
-        min_value=1,
-        placeholder=_("none"),
-        width=140,
-        help=_("Marks one row on every page. Clicking a row in a table or plot does the same."),
-    )
+def stop_line(scene: Scene) -> str:
+    model = scene.model
+    is_unused = scene.visit.view.tree > model.n_trees_used < scene.number
+    later = _("Tree {number} comes after it, and is not used.", number=scene.number) * is_unused
+    return sentences(early_stop(model), later)
+
+
+def status(scene: Scene, follows: bool = True) -> list[live.Spec]:
+    """On every page: which rounds predict, and which row is followed."""
+    lines = [live.text(stop, "banner")] if (stop := stop_line(scene)) else []
+    if follows and scene.followed is not None:
+        lines.append(_followed_line(scene, scene.followed))
+    return lines
 
 
 def status_lines(scene: Scene, follows: bool = True) -> None:
-    """On every page: which rounds predict, and which row is followed."""
-    model = scene.model
     with widgets.slot():
-        if stop := early_stop(model):
-            is_unused = scene.visit.view.tree > model.n_trees_used < scene.number
-            later = (
-                _("Tree {number} comes after it, and is not used.", number=scene.number) * is_unused
-            )
-            st.info(widgets.literal(sentences(stop, later)), icon=":material/stop_circle:")
-        if follows and scene.followed is not None:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                _followed_line(scene, scene.followed)
+        if lines := status(scene, follows):
+            live.show(live.group("stack", *lines), "status_lines")
 
 
-def _followed_line(scene: Scene, row: int) -> None:
+def _followed_line(scene: Scene, row: int) -> live.Spec:
     model, write = scene.model, scene.write
     target = target_cells(model, np.array([row]))[0]
     scores = model.fit.scores_after(model.n_trees_used)[:, [row]]
@@ -140,6 +114,5 @@ def _followed_line(scene: Scene, row: int) -> None:
         _("In tree {tree} it is in leaf {leaf}.", tree=scene.number, leaf=leaf.number),
     )
     title = _("Following row {number:,}.", number=scene.visit.view.row)
-    badge = f':color[**◎ {title}**]{{foreground="{FOLLOWED}"}}'
-    st.markdown(f"{badge} {widgets.literal(text)}", width="content")
-    widgets.button(_("Stop following"), scene.visit.follow, 0, type="tertiary")
+    stop = live.button(_("Stop following"), "unfollow", partial(scene.visit.follow, 0), look="link")
+    return live.group("row", live.key_line((title, FOLLOWED, "ring"), (text, "", "")), stop)

@@ -15,10 +15,9 @@ import streamlit as st
 
 from gbdt_core.tables.cell_texts import cell_text
 from gbdt_core.tables.table_edits import RowEdit
-from gbdt_core.ui.controls import grids
 from gbdt_core.ui.state.session import callback, current_visit, page_state
 
-PAGE_ROWS = 200
+PAGE_ROWS, ROW_PIXELS = 200, 28
 _RESERVED, _STAND_IN = "_index", "_index "  # Streamlit refuses a column of that name.
 
 OnEdit = Callable[[RowEdit], pd.DataFrame]  # It returns the edited table.
@@ -36,6 +35,10 @@ class _Editing:
     @property
     def extent(self) -> list[int]:
         return [int(part) for part in self.key.split("-")[-3:]]
+
+
+def editor_height(n_rows: int) -> int:
+    return 37 + ROW_PIXELS * max(n_rows, 1)
 
 
 def edit_table(
@@ -66,10 +69,8 @@ def edit_table(
         key=editing.key,
         num_rows="dynamic",
         hide_index=False,
-        height="auto"
-        if len(editing.shown) < most_rows
-        else grids.table_height(most_rows, most_rows),
-        row_height=grids.ROW_PIXELS,
+        height="auto" if len(editing.shown) < most_rows else editor_height(most_rows),
+        row_height=ROW_PIXELS,
         placeholder="",
         column_config={"_index": {"alignment": "left"}},
         on_change=callback(name, lambda: _pass_on(editing, st.session_state[editing.key], on_edit)),

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from gbdt_core.figures.figure_style import Figure
 from gbdt_core.sharing.downloads import to_csv
+from gbdt_core.ui.controls import live
 from gbdt_core.ui.state.session import callback, current_visit, page_state
-from gbdt_core.ui.streamlit_workarounds import UncheckedFigure, as_default
+from gbdt_core.ui.streamlit_workarounds import as_default
 from gbdt_core.wording.formulas import Worked
 from gbdt_core.wording.messages import _, sentences
 
@@ -135,7 +135,6 @@ def view_control(widget: Callable[..., Any], label: str, field: str, /, **option
     value = getattr(visit.view, field)
     if "options" in options and value not in options["options"]:
         value = options["options"][0]
-    value = min(value, options["max_value"]) if "max_value" in options else value
     control(widget, label, value, lambda chosen: visit.look(**{field: chosen}), field, **options)
     return value
 
@@ -163,36 +162,31 @@ def download_table(label: str, make: Callable[[], pd.DataFrame], file_name: str,
     download(label, lambda: to_csv(make()), file_name, key, mime="text/csv", type="tertiary")
 
 
-def chart(
-    figure: Figure,
-    key: str,
-    on_click: Callable[[int], object] | None = None,
-    config: Mapping[str, Any] | None = None,
-) -> None:
-    """`on_click` gets the clicked point's customdata."""
-
-    def on_select() -> None:
-        for point in st.session_state[key]["selection"]["points"][-1:]:
-            if on_click and "customdata" in point:
-                on_click(int(np.ravel(point["customdata"])[0]))
-
-    st.plotly_chart(
-        UncheckedFigure(figure),
-        height=figure["layout"]["height"],
-        key=key,
-        on_select=callback(key, on_select) if on_click else "ignore",
-        selection_mode="points",
-        config={"displayModeBar": False, "showTips": False, **(config or {})},
-    )
+def chart(figure: Figure, label: str, key: str, name: str = "") -> None:
+    """A click on a point sends its customdata as the input `name`."""
+    live.show(live.chart(figure, label, name), key)
 
 
-def pager(count: int, per_page: int, field: str) -> range:
-    """The items of the chosen page."""
-    page = 1
+def number(label: str, name: str, *arguments: Any, width: int = 150, **options: Any) -> None:
+    live.show(live.number(label, name, *arguments, **options), name, width)
+
+
+def view_number(label: str, field: str, value: int, bounds: tuple[int, int], width: int) -> None:
+    visit = current_visit()
+    number(label, field, value, bounds, lambda chosen: visit.look(**{field: chosen}), width=width)
+
+
+def page_of(count: int, per_page: int, field: str, wanted: int | None = None) -> range:
+    """The items of the chosen page. Until one is chosen, it is the one with the item `wanted`."""
+    page = getattr(current_visit().view, field) or (wanted or 0) // per_page + 1
+    first = min(page - 1, max(count - 1, 0) // per_page) * per_page
+    return range(first, min(first + per_page, count))
+
+
+def pager(count: int, per_page: int, field: str, wanted: int | None = None) -> range:
+    items = page_of(count, per_page, field, wanted)
     if count > per_page:
         n_pages = -(-count // per_page)
         label = _("Page of {size} (1 to {count:,})", size=per_page, count=n_pages)
-        page = view_control(
-            st.number_input, label, field, min_value=1, max_value=n_pages, width=220
-        )
-    return range((page - 1) * per_page, min(page * per_page, count))
+        view_number(label, field, items.start // per_page + 1, (1, n_pages), 190)
+    return items

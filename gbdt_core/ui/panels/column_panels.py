@@ -8,7 +8,7 @@ import streamlit as st
 
 from gbdt_core.tables.column_roles import Assignment
 from gbdt_core.tables.typed_columns import KINDS, Column, Role
-from gbdt_core.ui.controls import grids, widgets
+from gbdt_core.ui.controls import table_editor, widgets
 from gbdt_core.ui.state.session import callback
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.wording.messages import N_, _
@@ -35,7 +35,7 @@ def target_picker(visit: Visit, is_compact: bool = False) -> None:
     compact: dict[str, Any] = {
         "label_visibility": "collapsed",
         "format_func": lambda name: _("Target: {name}", name=name),
-        "width": 230,
+        "width": 190,
     }
     widgets.control(
         st.selectbox,
@@ -73,7 +73,7 @@ def role_table(visit: Visit) -> None:
         }
     )
     # A new key after each change, so that old edits are never applied to newer roles.
-    key = f"roles_{widgets.fingerprint(roles, sorted(project.roles.items()))}"
+    key = f"editor-roles-{widgets.fingerprint(roles, sorted(project.roles.items()))}"
 
     def apply() -> None:
         edits = st.session_state[key]["edited_rows"]
@@ -92,8 +92,8 @@ def role_table(visit: Visit) -> None:
         hide_index=True,
         disabled=["column", "note"],
         column_config={"column": _("column"), "role": choice, "note": _("note")},
-        height=grids.table_height(len(frame), 12),
-        row_height=grids.ROW_PIXELS,
+        height=table_editor.editor_height(min(len(frame), 12)),
+        row_height=table_editor.ROW_PIXELS,
         on_change=callback("roles", apply),
     )
     widgets.note(_("Double-click a role to change it."))

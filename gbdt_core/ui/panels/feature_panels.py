@@ -18,7 +18,9 @@ def _top_note(count: int, most: int) -> str:
 def by_loss_removed(scene: Scene) -> None:
     totals = scene.remember(feature_effects.loss_removed, scene.model).iloc[-1]
     shares, title = totals / (totals.sum() or 1), _("share of all split loss removed")
-    widgets.chart(feature_figures.importance_bars(shares, title, style.TRAINING, ".0%"), "removed")
+    widgets.chart(
+        feature_figures.importance_bars(shares, title, style.TRAINING, ".0%"), title, "removed"
+    )
     leader = _(
         "Splits on {name} did {share:.0%} of the work.",
         name=quoted(shares.index[0]),
@@ -42,7 +44,7 @@ def by_shuffling(scene: Scene) -> None:
     rises = scene.remember(feature_effects.permutation_importance, model)
     rises = rises.sort_values(ascending=False, kind="stable")
     title = _("rise in {loss}", loss=_(model.loss.mean_title))
-    widgets.chart(feature_figures.importance_bars(rises, title, style.HELD_OUT), "shuffled")
+    widgets.chart(feature_figures.importance_bars(rises, title, style.HELD_OUT), title, "shuffled")
     widgets.note(
         _(
             "The mean of {shuffles} shuffles of {count:,} held-out rows.",
@@ -55,7 +57,9 @@ def by_shuffling(scene: Scene) -> None:
 
 def build_up(scene: Scene) -> None:
     removed = scene.remember(feature_effects.loss_removed, scene.model)
-    widgets.chart(feature_figures.importance_by_round(removed), "build_up")
+    widgets.chart(
+        feature_figures.importance_by_round(removed), _("How importance builds up"), "build_up"
+    )
     widgets.note(
         _("A line that flattens belongs to a feature that later trees no longer need."),
         _top_note(removed.shape[1], feature_figures.MOST_LINES),
@@ -68,7 +72,11 @@ def dependence(scene: Scene) -> None:
         feature = pickers.feature_picker(scene, _("Feature"), "feature", scene.ranked_features, 260)
         pickers.class_picker(scene)
     curves = scene.remember(feature_effects.partial_dependence, model, feature, output, followed)
-    widgets.chart(feature_figures.dependence_curves(model, curves, output, followed), "dependence")
+    widgets.chart(
+        feature_figures.dependence_curves(model, curves, output, followed),
+        _("Partial dependence"),
+        "dependence",
+    )
     name, (low, high) = quoted(model.features[feature]), map(scene.write.short, curves.span)
     n_categories, n_drawn = len(model.ensemble.features[feature].categories), len(curves.grid)
     span = (

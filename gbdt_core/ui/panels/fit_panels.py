@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gbdt_core.explain import fit_quality, fit_views
+from gbdt_core.explain import fit_quality
 from gbdt_core.explain.curve_advice import advise
 from gbdt_core.explain.row_tables import (
     Stages,
@@ -18,7 +18,7 @@ from gbdt_core.explain.row_tables import (
     trail,
 )
 from gbdt_core.figures import figure_style as style
-from gbdt_core.figures import fit_figures, loss_figures
+from gbdt_core.figures import loss_figures
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.training import Trainer
 from gbdt_core.settings import Settings
@@ -26,41 +26,27 @@ from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS, in_a_file_name
 from gbdt_core.ui.controls import grids, pickers, widgets
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.ui.state.training_progress import Progress
-from gbdt_core.wording.messages import N_, _
+from gbdt_core.wording.messages import _
 
 _RATES = (0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
 _PATHS, _ROUNDS_SHOWN = 12, 10
 _SPREAD = -1
-_VIEWS = (N_("Against actual"), N_("One feature"), N_("Two features"))
 
 
-def stage_table(
-    scene: Scene, rows: np.ndarray, rounds: list[int], most_rows: int, show: str = "f"
-) -> str:
-    """Returns a note on what was left out."""
-    model = scene.model
-    stages = Stages.of(model, rows, rounds, scene.output)
+def _stage_table(scene: Scene, rows: np.ndarray, rounds: list[int], show: str) -> None:
+    stages = Stages.of(scene.model, rows, rounds, scene.output)
     frame, errors = stages.table(show), stages.errors
-    tints = grids.row_tints(frame, [""] * len(frame))
+    tints, names = grids.row_tints(frame), frame.columns[-len(rounds) :]
     tints[:, -len(rounds) :] = style.shades(errors, np.abs(errors).max()).T
-    tints[rows == scene.followed, 0] = style.translucent(style.FOLLOWED, 0.35)
-    names = frame.columns[-len(rounds) :]
-    formats = dict.fromkeys(names, scene.write.column(frame[names].to_numpy()))
-    visit, numbers = scene.visit, frame.index
     grids.table(
         frame,
+        _("Every row after every round"),
         "stage_table",
         scene.write,
-        most_rows=most_rows,
+        most_rows=12,
         tints=tints,
-        formats=formats,
-        on_pick=lambda position: visit.follow(numbers[position]),
-    )
-    last = model.n_trees_used
-    return (
-        _("{count} of the columns f_0 to f_{last}.", count=len(rounds), last=last)
-        if len(rounds) <= last
-        else ""
+        formats=dict.fromkeys(names, scene.write.column(frame[names].to_numpy())),
+        things=grids.clicks("row", frame.index, scene.visit.view.row),
     )
 
 
@@ -112,14 +98,16 @@ def full_stage_table(scene: Scene) -> None:
             format_func=kinds.get,
             required=True,
         )
-        pickers.row_picker(scene)
-        page = widgets.pager(len(model.data.rows), 50, "stage_page")
+        pickers.class_picker(scene)
+        page = widgets.pager(len(model.data.rows), 50, "stage_page", scene.followed)
         shown = _pick_rounds(model.n_trees_used)
-    thinned = stage_table(scene, np.array(page), shown, 10, show)
+    _stage_table(scene, np.array(page), shown, show)
+    last = model.n_trees_used
+    thinned = _("{count} of the columns f_0 to f_{last}.", count=len(shown), last=last)
     widgets.note(
         _("Orange cells are below the target and blue ones above; they fade as they near it."),
         _("Click a row to follow it."),
-        thinned,
+        thinned * (len(shown) <= last),
     )
     _stage_download(scene, show)
 
@@ -130,14 +118,9 @@ def _stage_download(scene: Scene, show: str) -> None:
     affordable = max(MAX_DOWNLOAD_CELLS // len(model.data.rows), 1)
     with widgets.toolbar():
         if len(rounds) > affordable:
-            first = widgets.view_control(
-                st.number_input,
-                _("A download holds {count:,} rounds. From round", count=affordable),
-                "download_round",
-                min_value=0,
-                max_value=len(rounds) - affordable,
-                width=300,
-            )
+            label = _("A download holds {count:,} rounds. From round", count=affordable)
+            first = min(scene.visit.view.download_round, len(rounds) - affordable)
+            widgets.view_number(label, "download_round", first, (0, len(rounds) - affordable), 300)
             rounds = range(first, first + affordable)
         widgets.download_table(
             _("Every row, rounds {first} to {last}", first=rounds[0], last=rounds[-1]),
@@ -157,16 +140,15 @@ def quality(scene: Scene) -> None:
     metrics_panel, confusion_panel = widgets.panels()
     with metrics_panel:
         widgets.heading(_("The model against f_0 alone"))
-        grids.table(
-            scene.remember(fit_quality.metrics, model),
-            "metrics",
-            scene.write,
-        )
+        metrics = scene.remember(fit_quality.metrics, model)
+        grids.table(metrics, _("Metrics"), "metrics", scene.write)
     if model.loss.classifies:
         with confusion_panel:
             widgets.heading(_("Confusion matrix"))
             counts, caption = fit_quality.confusion(model)
-            widgets.chart(loss_figures.confusion_matrix(model, counts), "confusion")
+            widgets.chart(
+                loss_figures.confusion_matrix(model, counts), _("Confusion matrix"), "confusion"
+            )
             widgets.note(caption)
 
 
@@ -176,8 +158,9 @@ def row_paths(scene: Scene) -> None:
     stages = Stages.of(model, rows, spread_rounds(model.n_trees_used, 40), scene.output)
     widgets.chart(
         loss_figures.row_paths(stages, scene.output, scene.followed),
+        _("Each row's path to its target"),
         "row_paths",
-        scene.visit.follow,
+        "row",
     )
     widgets.note(
         _("Each line is one row's prediction, and its diamond is the target."),
@@ -198,64 +181,14 @@ def followed_trail(scene: Scene) -> None:
     with left:
         grids.table(
             frame,
+            _("Round by round"),
             "trail",
             scene.write,
             most_rows=7,
-            on_pick=lambda place: visit.select_tree(place + 1),
+            things=grids.clicks("tree", frame.index, scene.number),
         )
     with right:
-        widgets.chart(loss_figures.row_error(frame), "row_error")
-
-
-def _pick_features(scene: Scene) -> list[int]:
-    visit, n_features = scene.visit, len(scene.model.features)
-    count = visit.view.fit_features
-    count = min(count, n_features) if count is not None else n_features * (n_features <= 2)
-    picked: list[int] = []
-    with widgets.toolbar():
-        widgets.control(
-            st.segmented_control,
-            _("View"),
-            count,
-            lambda chosen: visit.look(fit_features=chosen),
-            f"view_{n_features}",
-            options=range(min(n_features, 2) + 1),
-            format_func=lambda each: _(_VIEWS[each]),
-            required=True,
-        )
-        pickers.class_picker(scene)
-        if count == n_features:
-            return list(range(count))
-        for label, field in ((_("Across"), "across"), (_("Up"), "up"))[:count]:
-            free = [each for each in scene.ranked_features if each not in picked]
-            picked.append(pickers.feature_picker(scene, label, field, free))
-    return picked
-
-
-def _animated(
-    model: Model, features: list[int], output: int, followed: int | None
-) -> tuple[style.Figure, str]:
-    stages = fit_views.fit_stages(model, output, followed)
-    if len(features) == 1:
-        stairs = fit_views.staircase(stages, features[0], output)
-        figure = fit_figures.along_one_feature(stages, stairs, features[0], output, followed)
-    elif features:
-        surface = fit_views.surface(stages, features)
-        figure = fit_figures.along_two_features(stages, surface, features, output, followed)
-    else:
-        figure = fit_figures.against_actual(stages, output, followed)
-    return figure, fit_views.view_note(stages, features)
-
-
-def animation(scene: Scene) -> None:
-    model, features = scene.model, _pick_features(scene)
-    figure, left_out = scene.remember(_animated, model, features, scene.output, scene.followed)
-    widgets.chart(figure, "animation", scene.visit.follow)
-    widgets.note(
-        _("Press Play or drag the round."),
-        _("Diamonds are held out.") * model.fit.has_held_out,
-        left_out,
-    )
+        widgets.chart(loss_figures.row_error(frame), _("error"), "row_error")
 
 
 def rate_comparison(scene: Scene) -> None:
@@ -273,7 +206,7 @@ def rate_comparison(scene: Scene) -> None:
 
     trainer = visit.bench.trainer(visit.project)
     if curves := scene.remember(_losses_by_rate, trainer, model.settings, sorted(rates)):
-        widgets.chart(loss_figures.rate_curves(model, curves), "rate_curves")
+        widgets.chart(loss_figures.rate_curves(model, curves), _("Learning rates"), "rate_curves")
         widgets.note(
             _("Solid lines are training loss and dashed ones held-out loss.")
             * model.fit.has_held_out,

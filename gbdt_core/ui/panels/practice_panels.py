@@ -115,14 +115,12 @@ def exercise_pickers(scene: Scene, exercise: Exercise) -> None:
             format_func=lambda source: _(_SOURCES[source]),
             required=True,
         )
-        widgets.control(
-            st.number_input,
+        widgets.number(
             _("Round"),
-            view.exercise_round,
-            lambda number: _switch(visit, exercise_round=number or 1),
             "exercise_round",
-            min_value=1,
-            max_value=1000,
+            view.exercise_round,
+            (1, 1000),
+            lambda number: _switch(visit, exercise_round=number),
             width=130,
         )
         if view.exercise_source == "random":  # It has classes of its own.
@@ -157,7 +155,14 @@ def givens(attempt: Attempt) -> None:
         for name, cells in frame.items()
         if cells.dtype == float
     }
-    grids.table(frame, "givens", step.write, most_rows=practice_tables.MOST_ROWS, formats=formats)
+    grids.table(
+        frame,
+        _("The table"),
+        "givens",
+        step.write,
+        most_rows=practice_tables.MOST_ROWS,
+        formats=formats,
+    )
     widgets.note(exercise.note)
     if exercise.shows_tree(n_answered):
         tree_panels.plain_tree(

@@ -125,13 +125,8 @@ def results(scene: Scene, page: range) -> tuple[Receipt, str] | None:
     receipt = Receipt(model, values[:, number - 1], output if is_known else None)
     with widgets.toolbar():
         if len(rows) > 1:
-            label, ends = (
-                _("Row (1 to {count:,})", count=len(rows)),
-                {"min_value": 1, "max_value": len(rows)},
-            )
-            widgets.control(
-                st.number_input, label, number, pick_row, "receipt_row", width=160, **ends
-            )
+            label = _("Row (1 to {count:,})", count=len(rows))
+            widgets.number(label, "receipt_row", number, (1, len(rows)), pick_row, width=160)
         pickers.pick_class(model, receipt.output, lambda each: visit.look(receipt_output=each))
         label = _("Predicted {target} of {row}", target=model.target, row=_row_name(scene, number))
         st.metric(widgets.literal(label), widgets.literal(receipt.prediction))
@@ -142,10 +137,13 @@ def results(scene: Scene, page: range) -> tuple[Receipt, str] | None:
             frame.index += _table_row(scene) - 1
         grids.table(
             frame,
+            _("Predictions"),
             "predictions",
             scene.write,
             most_rows=4,
-            on_pick=lambda at: pick_row(page[at] + 1),
+            things=grids.clicks("receipt_row", range(page.start + 1, page.stop + 1), number)
+            if len(rows) > 1
+            else (),
         )
     make = partial(predictions, model, rows, values)
     widgets.download_table(
@@ -167,30 +165,32 @@ def by_tree(scene: Scene, receipt: Receipt) -> None:
     frame = receipt.table(trees)
     grids.table(
         frame,
+        _("The receipt"),
         "receipt",
         scene.write,
         most_rows=11,
         formats=dict.fromkeys(frame.columns, ColumnFormat(receipt.decimals)),
-        on_pick=lambda place: visit.select_tree(max(trees[place], 1)),
+        things=grids.clicks("tree", trees, visit.view.tree or None),
+        n_pinned=0,
     )
     left, right = widgets.panels()
     with left:
         widgets.heading(_("How it adds up"))
-        widgets.chart(receipt_figures.by_tree(receipt), "waterfall")
+        widgets.chart(receipt_figures.by_tree(receipt), _("How it adds up"), "waterfall")
     if not n_trees:
         return
     number = min(scene.number, n_trees)
     with right:
         with widgets.toolbar():
             widgets.heading(_("Its path: {tree}", tree=tree_title(model, number, receipt.output)))
-            pickers.tree_picker(scene, "collapsed")
+            pickers.tree_picker(scene, shows_label=False)
         leaf = receipt.leaves[number - 1]
         tree_panels.plain_tree(model, leaf.tree, "path", leaf)
         widgets.note(receipt.path(number))
 
 
 def by_feature(receipt: Receipt) -> None:
-    widgets.chart(receipt_figures.by_feature(receipt), "feature_waterfall")
+    widgets.chart(receipt_figures.by_feature(receipt), _("By feature"), "feature_waterfall")
     widgets.note(
         _(
             "Each split on the row's paths credits its feature with the change in the mean leaf "

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -36,7 +37,7 @@ _ENCODINGS = {
 }
 
 
-def file_picker(label: str, name: str, on_file: Callable[[Upload], object]) -> None:
+def file_picker(label: str, name: str, on_file: Callable[[Upload], object], **options: Any) -> None:
     """It empties itself after each file, so that the same file can be chosen again."""
     visit, state = current_visit(), st.session_state
     start = f"file-{name}-"
@@ -48,7 +49,9 @@ def file_picker(label: str, name: str, on_file: Callable[[Upload], object]) -> N
             _name_the_file(on_file, Upload(*file, ReadOptions()))
 
     size = visit.limits.for_projects.megabytes
-    st.file_uploader(label, key=key, on_change=callback(name, take), max_upload_size=size)
+    st.file_uploader(
+        label, key=key, on_change=callback(name, take), max_upload_size=size, **options
+    )
 
 
 def _name_the_file(on_file: Callable[[Upload], object], upload: Upload) -> None:
@@ -62,12 +65,29 @@ def _name_the_file(on_file: Callable[[Upload], object], upload: Upload) -> None:
         memory_release.return_what_is_free()
 
 
-def uploader(visit: Visit) -> None:
+def uploader(visit: Visit, is_compact: bool = False) -> None:
     label = _(
         "Or upload your own: CSV, TSV, xlsx or Parquet up to {size:,}MB, or a project file",
         size=visit.limits.megabytes,
     )
-    file_picker(label, "upload", visit.open_file)
+    compact = {"label_visibility": "collapsed", "width": 110} if is_compact else {}
+    file_picker(label, "upload", visit.open_file, **compact)
+
+
+def example_list(visit: Visit) -> None:
+    example = visit.project.example
+    widgets.control(
+        st.selectbox,
+        _("Example"),
+        example.name if example else None,
+        lambda name: visit.open_example(EXAMPLES[name]) if name else None,
+        "example_list",
+        options=list(EXAMPLES),
+        format_func=lambda name: _("Example: {name}", name=name),
+        placeholder=_("Choose an example"),
+        label_visibility="collapsed",
+        width=190,
+    )
 
 
 def example_picker(visit: Visit) -> None:
@@ -151,10 +171,9 @@ def table_notices(visit: Visit) -> None:
     if work.summary and project.target == work.original.target != work.original.source.names[-1]:
         message = N_("The file's last column could not be predicted, so the target is {name}.")
         texts.append(_(message, name=quoted(project.target)))
-    try:
+    with suppress(InputError):  # The page says what is wrong when it trains.
         texts += visit.bench.trainer(project).data.notices
-    finally:
-        widgets.notices([*texts, *_storage_notices(visit)])
+    widgets.notices([*texts, *_storage_notices(visit)])
 
 
 def _storage_notices(visit: Visit) -> list[str]:

@@ -7,21 +7,21 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gbdt_core.explain.row_tables import first_of, first_rows, sample_of
+from gbdt_core.explain.row_tables import sample_of
 from gbdt_core.explain.rule_wording import why_leaf
-from gbdt_core.explain.split_summary import LISTED_IN_ORDER, SplitSummary, Verdict
+from gbdt_core.explain.split_summary import LISTED_IN_ORDER, Candidate, SplitSummary, Verdict
 from gbdt_core.figures import figure_style as style
-from gbdt_core.figures import split_figures, tree_figures
+from gbdt_core.figures import split_figures, things, tree_figures
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.tree_nodes import Node, Rule, Tree
 from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS, in_a_file_name
-from gbdt_core.ui.controls import grids, pickers, widgets
+from gbdt_core.ui.controls import grids, live, pickers, widgets
 from gbdt_core.ui.state import browser_tab
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.ui.state.session import current_visit
 from gbdt_core.wording.messages import _
 
-LISTED_ROWS = 100
+_LISTED_ROWS = 50
 _TINTS = {
     Verdict.CHOSEN: style.translucent(style.CHOSEN, 0.3),
     Verdict.TIED: style.translucent(style.CHOSEN, 0.12),
@@ -29,8 +29,8 @@ _TINTS = {
 # The screen's width: the least room that half a page and a whole page have.
 _ROOM = {
     browser_tab.NARROW: (350, 350),
-    browser_tab.MEDIUM: (440, 600),
-    browser_tab.WIDE: (520, 1050),
+    browser_tab.MEDIUM: (450, 700),
+    browser_tab.WIDE: (540, 1080),
 }
 
 
@@ -45,106 +45,126 @@ def plain_tree(
 ) -> None:
     """The top of a tree, or the path to `lit` if that runs deeper."""
     width, levels = room()
-    places = (
-        tree_figures.ladder(lit)
-        if lit and lit.depth > levels
-        else tree_figures.window(tree.root, levels)
-    )
+    is_deep = lit is not None and lit.depth > levels
+    places = tree_figures.ladder(lit) if lit and is_deep else tree_figures.window(tree.root, levels)
     figure = tree_figures.tree_graph(model, places, lit=lit, show_values=show_values, width=width)
-    widgets.chart(figure, key)
+    widgets.chart(figure, _("The tree"), key)
 
 
 def picture_picker() -> str:
+    label, options = (
+        _("Format of a saved picture"),
+        {"options": ["png", "svg"], "format_func": str.upper},
+    )
     return str(
-        widgets.view_control(
-            st.segmented_control,
-            _("Format of a saved picture"),
-            "picture",
-            options=["png", "svg"],
-            format_func=str.upper,
-            required=True,
-        )
+        widgets.view_control(st.segmented_control, label, "picture", required=True, **options)
     )
 
 
-def tree_graph(scene: Scene, picture: str = "") -> None:
-    """With a `picture` format, it is the large tree, which can be saved."""
-    width, levels = room(bool(picture))
-    top = tree_figures.window_top(scene.node, levels)
-    places = tree_figures.window(top, levels)
+def tree_graph(
+    scene: Scene, picture: str = "", height: int = 0, is_growing: bool = False
+) -> live.Spec:
+    """With a `picture` format, it is the large tree, which can be saved.
+
+    While it `is_growing`, it has only the splits up to the selected one.
+    """
+    (width, levels), selected = room(bool(picture)), scene.split_node if is_growing else scene.node
+    top, made = tree_figures.window_top(selected, levels), splits_in_order(scene.tree)
+    made = made[: made.index(selected) + 1] if is_growing and made else made
     figure = tree_figures.tree_graph(
         scene.model,
-        places,
-        selected=scene.node,
+        tree_figures.window(top, levels, set(made).__contains__),
+        selected=selected,
         followed=scene.followed_leaf,
+        is_growing=is_growing,
         width=width,
-        can_open=True,
+        height=height,
     )
-    camera = {
-        "displayModeBar": bool(picture),
-        "displaylogo": False,
-        "modeBarButtons": [["toImage"]],
-        "toImageButtonOptions": {
-            "format": picture,
-            "filename": f"tree_{scene.number}",
-            "scale": 2,
-        },
-    }
-    widgets.chart(figure, "tree_graph", scene.select_node, camera)
-    if top.depth:
-        label = _("Back up: this is the part under node {number}", number=top.number)
-        widgets.button(
-            label,
-            scene.select_node,
-            top.parent.number,
-            key="back_up",
-            icon=":material/arrow_upward:",
-            type="tertiary",
-        )
+    saving = {"format": picture, "filename": f"tree_{scene.number}", "scale": 2}
+    camera = {"displayModeBar": True, "displaylogo": False, "modeBarButtons": [["toImage"]]}
+    config = camera | {"toImageButtonOptions": saving, "staticPlot": False} if picture else {}
+    back_up = partial(scene.visit.select_tree, scene.number, top.parent.number)
+    label = _("↑ Back up: this is the part under node {number}", number=top.number)
+    button = live.button(label, "back_up", back_up, look="link") if top.depth else None
+    return live.group("tree", live.chart(figure, scene.tree_title, "", **config), button)
+
+
+def splits_in_order(tree: Tree) -> list[Node]:
+    return [node for node in tree.nodes if not node.is_leaf]
 
 
 def thumbnails(scene: Scene) -> None:
-    per_line = {browser_tab.NARROW: 3, browser_tab.MEDIUM: 5, browser_tab.WIDE: 10}[
-        scene.visit.width
-    ]
-    visit = scene.visit
-    n_trees, per_page = scene.model.n_trees, max(per_line, 6 if per_line == 3 else 10)
-    page = (scene.number - 1) // per_page
-    numbers = range(page * per_page + 1, min((page + 1) * per_page, n_trees) + 1)
+    visit, n_trees = scene.visit, scene.model.n_trees
+    per_line = {browser_tab.NARROW: 3, browser_tab.MEDIUM: 10, browser_tab.WIDE: 10}[visit.width]
+    per_page = max(per_line, 6)
+    first = (scene.number - 1) // per_page * per_page + 1
+    numbers = range(first, min(first + per_page, n_trees + 1))
     figure = tree_figures.thumbnails(
         scene.model, numbers, scene.output, scene.number, min(per_line, max(n_trees, 5))
     )
-    widgets.chart(figure, "thumbnails", scene.visit.select_tree)
-    if n_trees > per_page:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            widgets.control(
-                lambda label, **options: st.pagination(-(-n_trees // per_page), **options),
-                "",
-                page + 1,
-                lambda chosen: visit.select_tree((chosen - 1) * per_page + 1),
-                "tree_page",
-            )
-            widgets.note(
-                _(
-                    "Trees {first} to {last} of {count:,}.",
-                    first=numbers[0],
-                    last=numbers[-1],
-                    count=n_trees,
-                )
-            )
+    extent = _(
+        "Trees {first} to {last} of {count:,}.", first=first, last=numbers[-1], count=n_trees
+    )
+    turning = page_turner(
+        "thumbnails",
+        extent,
+        first > 1,
+        numbers[-1] < n_trees,
+        lambda way: visit.select_tree(first + way * per_page),
+    )
+    live.show(live.group("stack", live.chart(figure, _("All trees")), turning), "thumbnails")
 
 
-def split_table(summary: SplitSummary, on_pick: Callable[[int], object] | None = None) -> None:
-    frame = summary.table(31)
-    tints = grids.row_tints(frame, (_TINTS.get(each.verdict, "") for each in summary.candidates))
-    grids.table(
+def page_turner(
+    name: str, extent: str, has_earlier: bool, has_later: bool, turn: Callable[[int], object]
+) -> live.Spec | None:
+    earlier = live.button(
+        "‹", f"{name} earlier", partial(turn, -1), label=_("Earlier"), isDisabled=not has_earlier
+    )
+    later = live.button(
+        "›", f"{name} later", partial(turn, 1), label=_("Later"), isDisabled=not has_later
+    )
+    return (
+        live.group("row turner", live.text(extent), earlier, later)
+        if has_earlier or has_later
+        else None
+    )
+
+
+def row_turner(field: str, shown: range, count: int, per_page: int) -> live.Spec | None:
+    visit, page = current_visit(), shown.start // per_page + 1
+    extent = _(
+        "Rows {first:,} to {last:,} of {count:,}",
+        first=shown.start + 1,
+        last=shown.stop,
+        count=count,
+    )
+    return page_turner(
+        field, extent, page > 1, shown.stop < count, lambda way: visit.look(**{field: page + way})
+    )
+
+
+def split_table(
+    summary: SplitSummary, picked: Candidate | None = None, most_rows: int = 9
+) -> live.Spec:
+    """With a `picked` candidate, any can be picked. It comes last if not among the best."""
+    shown = summary.candidates
+    shown = (
+        [*shown, picked] if picked and picked.place not in [each.place for each in shown] else shown
+    )
+    frame, rows = (
+        summary.table(26, shown),
+        [things.of_candidate(each, summary.node, picked) for each in shown],
+    )
+    return grids.grid(
         frame,
-        "split_table",
+        _("Split losses"),
         summary.write,
-        most_rows=LISTED_IN_ORDER if len(frame) <= LISTED_IN_ORDER else 9,
-        tints=tints,
+        most_rows=max(most_rows, len(frame)) if len(frame) <= LISTED_IN_ORDER else most_rows,
+        tints=grids.row_tints(frame, (_TINTS.get(each.verdict, "") for each in shown)),
         formats=dict.fromkeys(summary.loss_columns, summary.loss_format()),
-        on_pick=on_pick,
+        things=rows if picked else (),
+        n_pinned=2,
     )
 
 
@@ -162,49 +182,53 @@ def split_download(scene: Scene, node: Node) -> None:
     )
 
 
-def row_list(scene: Scene, frame: pd.DataFrame, key: str, most_rows: int = 8) -> None:
-    """A table of rows, in which a click follows a row. Its last column is tinted by sign."""
-    tints = grids.row_tints(frame, [""] * len(frame))
-    visit, numbers, formats = scene.visit, frame.index, {}
-    if frame.columns[-1].startswith("res_"):
-        residuals = frame.iloc[:, -1].to_numpy()
-        formats[frame.columns[-1]] = scene.round.write.column(residuals)
-        tints[:, -1] = style.shades(residuals, np.abs(residuals).max(initial=0))
-    tints[frame.index == scene.visit.view.row, 0] = style.translucent(style.FOLLOWED, 0.35)
-    grids.table(
+def row_list(
+    scene: Scene, rows: np.ndarray, make: Callable[[np.ndarray], pd.DataFrame], most_rows: int = 8
+) -> live.Spec:
+    """A page of `rows`, in which a click follows a row. A last column of residuals is tinted."""
+    wanted = np.flatnonzero(rows == scene.followed)
+    page = widgets.page_of(
+        len(rows), _LISTED_ROWS, "rows_page", int(wanted[0]) if len(wanted) else None
+    )
+    grid = rows_grid(scene, rows[page.start : page.stop], make, most_rows)
+    return live.group("stack", grid, row_turner("rows_page", page, len(rows), _LISTED_ROWS))
+
+
+def rows_grid(
+    scene: Scene, rows: np.ndarray, make: Callable[[np.ndarray], pd.DataFrame], most_rows: int
+) -> live.Spec:
+    frame, name = make(rows), scene.round.residual_name
+    tints, formats = grids.row_tints(frame), {}
+    if name in frame:
+        residuals = frame[name].to_numpy()
+        formats[name] = scene.round.write.column(residuals)
+        tints[:, frame.columns.get_loc(name)] = style.shades(
+            residuals, np.abs(residuals).max(initial=0)
+        )
+    marks = things.of_rows(scene.model, rows, scene.tree, scene.followed)
+    return grids.grid(
         frame,
-        key,
+        _("Rows"),
         scene.write,
         most_rows=most_rows,
         tints=tints,
         formats=formats,
-        on_pick=lambda position: visit.follow(numbers[position]),
+        things=marks,
     )
 
 
-def residual_list(
-    scene: Scene, rows: np.ndarray, key: str, feature: int | None = None, most_rows: int = 8
-) -> None:
-    shown = first_rows(rows, LISTED_ROWS, scene.followed)
-    row_list(
-        scene,
-        scene.round.residual_table(shown, [] if feature is None else [feature]),
-        key,
-        most_rows,
-    )
-    widgets.note(first_of(len(shown), len(rows)))
+def node_rows(scene: Scene) -> None:
+    step, node = scene.round, scene.node
+    make = partial(step.residual_table, features=[] if node.is_leaf else [node.rule.feature])
+    live.show(row_list(scene, step.rows_of(node), make), "node_rows")
 
 
 def split_on_data(scene: Scene, rule: Rule) -> None:
     sides = scene.round.sides(scene.node, rule)
-    widgets.chart(
-        split_figures.split_on_data(scene.round, rule, sides, scene.followed),
-        "split_on_data",
-        scene.visit.follow,
-    )
+    figure = split_figures.split_on_data(scene.round, rule, sides, scene.followed)
+    widgets.chart(figure, _("The split on the data"), "split_on_data", "row")
     if not rule.right_codes:  # Categories are drawn as bars, which count every row.
-        n_rows = len(scene.round.rows_of(scene.node))
-        widgets.note(sample_of(min(split_figures.MOST_POINTS, n_rows), n_rows))
+        widgets.note(sample_of(split_figures.MOST_POINTS, scene.node.n_rows))
 
 
 def leaf_reason(scene: Scene) -> None:

@@ -1,60 +1,33 @@
 """The steps of one round, each with its formula in this table's numbers."""
 
 from functools import partial
+from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from gbdt_core.explain import other_libraries
 from gbdt_core.explain.round_arithmetic import fitted_lines, meaning_of_y, start_line
-from gbdt_core.explain.row_tables import Stages, all_rows, first_of, first_rows
+from gbdt_core.explain.row_tables import (
+    Stages,
+    all_rows,
+    sample_of,
+    sample_rows,
+)
 from gbdt_core.explain.rule_wording import describe, why_leaf
-from gbdt_core.explain.split_summary import Candidate, SplitSummary, candidate_at
+from gbdt_core.explain.split_summary import SHOWN, SplitSummary
 from gbdt_core.figures import loss_figures, split_figures
-from gbdt_core.model.node_splits import FeatureSplits, NodeSplits
-from gbdt_core.model.tree_nodes import Node
-from gbdt_core.ui.controls import pickers, widgets
+from gbdt_core.ui.controls import live, widgets
 from gbdt_core.ui.panels import tree_panels
-from gbdt_core.ui.panels.tree_panels import LISTED_ROWS
 from gbdt_core.ui.state.scene import Scene
-from gbdt_core.wording.messages import _
+from gbdt_core.ui.state.session import listen
+from gbdt_core.wording.messages import N_, _
 
-_LEAVES_WORKED = 8
-
-
-def round_buttons(scene: Scene, number: int, place: str) -> None:
-    go = scene.visit.select_tree
-    widgets.button(
-        _("Back"),
-        go,
-        number - 1,
-        key=f"back_{place}",
-        disabled=number == 0,
-        icon=":material/arrow_back:",
-    )
-    widgets.button(
-        _("Next"),
-        go,
-        number + 1,
-        key=f"next_{place}",
-        disabled=number == scene.model.n_trees,
-        type="primary",
-        icon=":material/arrow_forward:",
-        icon_position="right",
-    )
+_LEAVES_WORKED, _SIDE_ROWS = 8, 30
 
 
-def round_picker(scene: Scene, number: int) -> None:
-    visit, last = scene.visit, scene.model.n_trees
-    label = _("Round (0 to {last:,})", last=last)
-    widgets.control(
-        st.number_input,
-        label,
-        number,
-        lambda to: visit.select_tree(min(to or 0, last)),
-        "round",
-        min_value=0,
-        width=150,
-    )
+def _halves() -> list[Any]:
+    return widgets.panels(2, 330)
 
 
 def _shown_row(scene: Scene) -> tuple[int, str]:
@@ -68,7 +41,7 @@ def _shown_row(scene: Scene) -> tuple[int, str]:
 def start(scene: Scene) -> None:
     model = scene.model
     widgets.heading(_("The start: one guess for every row"))
-    left, right = widgets.panels()
+    left, right = _halves()
     with left:
         widgets.say(
             _("Boosting starts from the constant with the least loss on the training rows."),
@@ -76,146 +49,138 @@ def start(scene: Scene) -> None:
         )
         chance = fitted_lines(model, model.ensemble.start, scene.output, "f_0")
         widgets.formulas([start_line(model, scene.output), *chance])
+        loss = scene.write.loss(model.losses["training"][0])
         widgets.say(
-            _(
-                "That leaves a {loss} of {value}.",
-                loss=_(model.loss.mean_title),
-                value=scene.write.loss(model.losses["training"][0]),
-            ),
-            _("Each round now fits a tree to what is still wrong. Press Next."),
+            _("That leaves a {loss} of {value}.", loss=_(model.loss.mean_title), value=loss),
+            _("Each round now fits a tree to what is still wrong. Press Next, or the → key."),
         )
     with right:
-        rows = first_rows(all_rows(model), LISTED_ROWS, scene.followed)
-        tree_panels.row_list(scene, Stages.of(model, rows, [0], scene.output).table(), "start_rows")
-        widgets.note(first_of(len(rows), len(model.data.rows)))
+        rows = tree_panels.row_list(
+            scene,
+            all_rows(model),
+            lambda rows: Stages.of(model, rows, [0], scene.output).table(),
+            12,
+        )
+        live.show(rows, "start_rows")
 
 
 def residuals(scene: Scene) -> None:
     step, (row, which) = scene.round, _shown_row(scene)
-    widgets.heading(_("1. Residuals: what is still wrong"))
-    left, right = widgets.panels()
+    widgets.heading(_("Residuals: what is still wrong"))
+    left, right = _halves()
     with left:
         widgets.say(meaning_of_y(scene.model, scene.output), which)
         widgets.formulas(step.residual_lines(row))
-        tree_panels.residual_list(scene, all_rows(scene.model), "residuals", most_rows=6)
-    with right:
-        widgets.chart(loss_figures.loss_slope(step, row), "loss_slope")
-        widgets.note(
-            _(
-                "The row's loss is {formula}. Its residual is minus the slope: "
-                "the negative gradient, which points downhill.",
-                formula=_(scene.model.loss.loss_formula),
-            )
+        live.show(
+            tree_panels.row_list(scene, all_rows(scene.model), step.residual_table), "residuals"
         )
+    with right:
+        widgets.chart(loss_figures.loss_slope(step, row), _("The row's loss"), "loss_slope")
+        message = N_(
+            "The row's loss is {formula}. Its residual is minus the slope: the negative gradient, "
+            "which points downhill."
+        )
+        widgets.note(_(message, formula=_(scene.model.loss.loss_formula)))
 
 
-def _picked(scene: Scene, summary: SplitSummary) -> tuple[FeatureSplits, int]:
-    """A feature's candidates, and the index of the one to work out. At first it is the winner."""
-    view = scene.visit.view
-    feature, index = (summary.winner or summary.candidates[0]).place
-    if (chosen := scene.feature_in(view.candidate_column)) is not None:
-        feature, index = chosen, view.candidate
-    found = scene.remember(NodeSplits.of_feature, summary.splits, feature)
-    return found, min(index, len(found.allowed) - 1)
-
-
-def candidates(scene: Scene) -> None:
-    visit, model = scene.visit, scene.model
-    widgets.heading(_("2. Candidates: try every split"))
-    # A leaf has no winner to explain, but the split that made it has.
-    node = scene.node.parent if scene.node.is_leaf else scene.node
-    if node.is_leaf:
-        widgets.say(why_leaf(model, node), _("So no candidate is used."))
-        return
-    summary = scene.splits_of(node)
-    found, index = _picked(scene, summary)
-    picked, names, columns = candidate_at(found, index), model.features, visit.project.source.names
-
-    def pick(feature: int, index: int) -> None:
-        visit.look(candidate_column=columns.index(names[feature]) + 1, candidate=index)
-
-    listed = [each.place for each in summary.candidates]
-    best = {names[each.rule.feature]: each.place for each in summary.best_per_feature}
-    places = {describe(model, each.rule): each.place for each in [*summary.candidates, picked]}
-    with widgets.toolbar():
-        if len(scene.tree.nodes) > 3 or scene.node.depth:
-            pickers.node_picker(scene, splits_only=True)
-        widgets.control(
-            st.selectbox,
+def _candidate_pickers(scene: Scene, summary: SplitSummary) -> live.Spec:
+    visit, model, (found, picked) = scene.visit, scene.model, scene.picked
+    best = [each.index for each in summary.best_per_feature]
+    allowed = np.flatnonzero(found.allowed)
+    indexes = {*allowed[np.argsort(found.total_loss[allowed])[:SHOWN]].tolist(), picked.index}
+    feature, names = found.feature, {str(at): name for at, name in enumerate(model.features)}
+    rules = {str(index): describe(model, found.rule(index)) for index in sorted(indexes)}
+    listen("cut", lambda index: Scene.now(visit).pick(feature, int(index)))
+    return live.group(
+        "row pickers",
+        live.select(
             _("Feature"),
-            names[found.feature],
-            lambda name: pick(*best[name]),
-            "candidate_column",
-            options=names,
-            width=220,
-        )
-        widgets.control(
-            st.selectbox,
-            _("Candidate"),
-            describe(model, picked.rule),
-            lambda label: pick(*places[label]),
-            "picked",
-            options=list(places),
-            width=300,
-        )
-    if node != scene.node:
-        widgets.note(
-            _(
-                "Node {leaf} is a leaf. These are the candidates of its parent, node {node}.",
-                leaf=scene.node.number,
-                node=node.number,
-            )
-        )
-    left, right = widgets.panels()
-    with left:
-        tree_panels.split_table(summary, on_pick=lambda position: pick(*listed[position]))
-        widgets.note(summary.extent, _("Click any candidate to see its arithmetic below."))
-        if summary.count > len(summary.candidates):
-            tree_panels.split_download(scene, node)
-    with right:
-        figure = split_figures.loss_by_threshold(model, found, index)
-        widgets.chart(figure, "by_threshold", partial(pick, found.feature))
-    st.success(widgets.literal(summary.outcome), icon=":material/star:")
-    _arithmetic(scene, node, picked)
-
-
-def _arithmetic(scene: Scene, node: Node, candidate: Candidate) -> None:
-    step, rule = scene.round, candidate.rule
-    sides = step.sides(node, rule)
-    title = _(
-        "The two sides of {rule} ({verdict})",
-        rule=describe(scene.model, rule),
-        verdict=candidate.verdict.label,
+            "feature",
+            str(feature),
+            names,
+            lambda at: Scene.now(visit).pick(int(at), best[int(at)]),
+            look="inline",
+        ),
+        live.select(_("Candidate"), "cut", str(picked.index), rules, look="inline"),
     )
-    st.markdown(f"**{widgets.literal(title)}**")
-    for side, panel in zip(sides, widgets.panels(), strict=True):
-        with panel:
-            widgets.formulas(side.lines)
-            if len(side.rows):
-                tree_panels.residual_list(scene, side.rows, f"side_{side.is_left}", rule.feature, 4)
-    widgets.formulas([step.total_line(sides)])
 
 
-def tree(scene: Scene) -> None:
-    widgets.heading(_("3. The tree: one value for each leaf"))
-    left, right = widgets.panels()
+def split(scene: Scene) -> None:
+    """One split of the growing tree: all its candidates, and the arithmetic of one."""
+    node, made = scene.split_node, tree_panels.splits_in_order(scene.tree)
+    if node.is_leaf:
+        widgets.heading(_("Candidates: try every split"))
+        widgets.say(why_leaf(scene.model, node), _("So no candidate is used."))
+        return
+    summary, (found, picked) = scene.splits_of(node), scene.picked
+    title = N_("Split {place} of {count}: try every candidate for node {node}")
+    widgets.heading(_(title, place=made.index(node) + 1, count=len(made), node=node.number))
+    left, right = _halves()
     with left:
-        tree_panels.tree_graph(scene)
+        outcome = live.text(summary.outcome, "banner")
+        table = tree_panels.split_table(summary, picked, 7)
+        tree = tree_panels.tree_graph(scene, height=215, is_growing=True)
+        live.show(
+            live.group("stack", tree, table, live.text(summary.extent), outcome), "candidates"
+        )
     with right:
-        leaves = scene.node.leaves
-        widgets.formulas(map(scene.round.leaf_line, leaves[:_LEAVES_WORKED]))
+        figure = split_figures.loss_by_threshold(scene.model, found, picked.index, 190)
+        curve = live.chart(figure, _("Each candidate of this feature"), "cut")
+        title = _(
+            "The two sides of {rule} ({verdict})",
+            rule=describe(scene.model, picked.rule),
+            verdict=picked.verdict.label,
+        )
+        live.show(
+            live.group("stack", _candidate_pickers(scene, summary), curve, live.heading(title)),
+            "by_threshold",
+        )
+        sides = scene.round.sides(node, picked.rule)
+        widgets.formulas([*sides[0].lines, *sides[1].lines, scene.round.total_line(sides)])
+
+
+def sides(scene: Scene) -> None:
+    """The rows behind the picked candidate's arithmetic."""
+    node, rule, step = scene.split_node, scene.picked[1].rule, scene.round
+    if node.is_leaf:
+        return
+    if node != scene.node:
+        message = N_("Node {leaf} is a leaf. These are the candidates of its parent, node {node}.")
+        widgets.note(_(message, leaf=scene.node.number, node=node.number))
+    for side, panel in zip(step.sides(node, rule), _halves(), strict=True):
+        rows = sample_rows(side.rows, _SIDE_ROWS, scene.followed)
+        grid = tree_panels.rows_grid(
+            scene, rows, partial(step.residual_table, features=[rule.feature]), 4
+        )
+        title = _("Rows on the left") if side.is_left else _("Rows on the right")
+        with panel:
+            extent = live.text(sample_of(len(rows), len(side.rows)))
+            live.show(
+                live.group("stack", live.heading(title), grid, extent), f"side_{side.is_left}"
+            )
+    tree_panels.split_download(scene, node)
+
+
+def leaves(scene: Scene) -> None:
+    widgets.heading(_("The tree: one value for each leaf"))
+    left, right = _halves()
+    with left:
+        live.show(tree_panels.tree_graph(scene), "tree_graph")
+    with right:
+        under = scene.node.leaves
+        widgets.formulas(map(scene.round.leaf_line, under[:_LEAVES_WORKED]))
         more = _(
             "{shown} of {count} leaves; click a node for those under it.",
             shown=_LEAVES_WORKED,
-            count=len(leaves),
+            count=len(under),
         )
-        widgets.note(_(scene.model.loss.leaf_reason), more * (len(leaves) > _LEAVES_WORKED))
+        widgets.note(_(scene.model.loss.leaf_reason), more * (len(under) > _LEAVES_WORKED))
 
 
 def update(scene: Scene) -> None:
     model, step, (row, which) = scene.model, scene.round, _shown_row(scene)
-    widgets.heading(_("4. The update: take a small step"))
-    left, right = widgets.panels()
+    widgets.heading(_("The update: take a small step"))
+    left, right = _halves()
     with left:
         widgets.say(_("Each row moves by its leaf's value times the learning rate."), which)
         scores = model.fit.scores_after(step.number)[:, row]
@@ -224,9 +189,7 @@ def update(scene: Scene) -> None:
         )
         widgets.say(step.loss_change())
     with right:
-        rows = first_rows(all_rows(model), LISTED_ROWS, scene.followed)
-        tree_panels.row_list(scene, step.update_table(rows), "updates", most_rows=6)
-        widgets.note(first_of(len(rows), len(model.data.rows)))
+        live.show(tree_panels.row_list(scene, all_rows(model), step.update_table, 12), "updates")
 
 
 def libraries_panel(scene: Scene) -> None:
@@ -242,3 +205,12 @@ def libraries_panel(scene: Scene) -> None:
             for (name, code), panel in zip(calls.items(), widgets.panels(3, 300), strict=False):
                 panel.caption(name)
                 panel.code(code, wrap_lines=True)
+
+
+PANELS = {
+    "start": start,
+    "residuals": residuals,
+    "split": split,
+    "leaves": leaves,
+    "update": update,
+}

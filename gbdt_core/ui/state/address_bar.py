@@ -65,6 +65,8 @@ def read(visit: Visit, given: Mapping[str, str]) -> None:
     except InputError as error:
         problems.append(str(error))
     visit.choices, visit.missing = choices, ""
+    if view.page == "walkthrough" and "tree" in given and "step" not in given:
+        visit.look(whole_round=1)
     for specs, apply in ((SPECS, visit.choose), (_VIEW_SPECS, visit.look)):
         for name, spec in specs.items():
             try:
@@ -92,6 +94,8 @@ def of(visit: Visit) -> dict[str, str]:
     for name, value in visit.view.changes.items():
         if name in _VIEW_SPECS:
             keys[_VIEW_SPECS[name].link_key] = _VIEW_SPECS[name].spell(value)
+    if visit.view.page == "walkthrough" and "tree" in keys:  # Without it, the round opens whole.
+        keys["step"] = visit.view.step
     return keys
 
 

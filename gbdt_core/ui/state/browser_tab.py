@@ -1,10 +1,9 @@
-"""The Python side of browser_tab.js."""
+"""The Python side of scripts/tab.js."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -13,14 +12,15 @@ import streamlit as st
 from gbdt_core.errors import InputError
 from gbdt_core.sharing import links, tab_storage
 from gbdt_core.ui.state import address_bar
+from gbdt_core.ui.state.browser_scripts import mount
 from gbdt_core.ui.state.choices import Choices
+from gbdt_core.ui.state.session import listen, page_state
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.wording.messages import _, ngettext
 
 NARROW, MEDIUM, WIDE = 360, 960, 1440
 RESUMED = "resumed"  # Awaited in place of a table's name: the whole address, after a restart.
 _KEY = "browser"
-_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
 @dataclass
@@ -28,7 +28,6 @@ class Tab:
     """What this session knows of its browser tab."""
 
     session: str = field(default_factory=secrets.token_hex)
-    ticket: int = 0  # Of the download that waits for this rerun.
     has_storage: bool = True
     linked_page: str = ""  # Where a link that has just been opened leads.
 
@@ -38,35 +37,42 @@ def tab() -> Tab:
     return known
 
 
-def _to_keep(visit: Visit) -> dict[str, str] | None:
-    if not address_bar.needs_storage(visit):
-        return None
+def _keep(visit: Visit) -> None:
+    """Apart from the rest, so that Streamlit's cache spares sending it again."""
     known = address_bar.known_tables(visit.limits)
     text = visit.bench.of_project(tab_storage.pack, visit.choices.work, known)
-    return {"id": visit.table_id, "text": text}
+    mount("keeper", {"keep": {"id": visit.table_id, "text": text}})
 
 
 def connect(visit: Visit) -> None:
-    is_open = not visit.awaited and not visit.missing
-    listeners: dict[str, Any] = {
-        f"on_{event}_change": partial(_on_report, visit, event) for event in _HANDLERS
+    """Last on every page, since it tells the browser which input the page has applied."""
+    is_open, state = not visit.awaited and not visit.missing, page_state()
+    listen("wide_paste", partial(report_wide_paste, visit))
+    listen("no_storage", lambda value: setattr(tab(), "has_storage", False))
+    data = {
+        "session": tab().session,
+        "applied": state.applied,
+        "awaited": visit.awaited,
+        "resumes": visit.awaited == RESUMED,
+        "address": urlencode(address_bar.of(visit)) if is_open else None,
+        "tableKey": links.TABLE_KEY,
+        "fragmentStart": links.FRAGMENT_START,
+        "widths": [NARROW, MEDIUM, WIDE],
+        "width": visit.width,
     }
-    st.components.v2.component("gbdt_browser", js=_SCRIPT)(
-        key=_KEY,
-        data={
-            "session": tab().session,
-            "ticket": tab().ticket,
-            "awaited": visit.awaited,
-            "resumes": visit.awaited == RESUMED,
-            "address": urlencode(address_bar.of(visit)) if is_open else None,
-            "keep": _to_keep(visit) if is_open else None,
-            "tableKey": links.TABLE_KEY,
-            "fragmentStart": links.FRAGMENT_START,
-            "widths": [NARROW, MEDIUM, WIDE],
-            "width": visit.width,
-        },
-        **listeners,
-    )
+    listeners = {f"on_{event}_change": partial(_on_report, visit, event) for event in _HANDLERS}
+    mount(_KEY, {"tab": data}, **listeners)
+    if is_open and not state.is_mid_gesture and address_bar.needs_storage(visit):
+        _keep(visit)
+
+
+def _on_inputs(visit: Visit, inputs: list[dict[str, Any]]) -> None:
+    """The browser repeats an input until it hears that it was applied."""
+    state = page_state()
+    for each in inputs:
+        if each["number"] > state.applied:
+            state.applied, state.is_mid_gesture = each["number"], each["isLive"]
+            state.actions.run(each["name"], each["value"])
 
 
 def _on_report(visit: Visit, event: str) -> None:
@@ -80,7 +86,7 @@ def _on_width(visit: Visit, width: int) -> None:
         visit.width = width
 
 
-def _on_wide_paste(visit: Visit, paste: dict[str, int]) -> None:
+def report_wide_paste(visit: Visit, paste: Mapping[str, int]) -> None:
     visit.problem = ngettext(
         "The paste had {pasted:,} columns, but the grid has room for only {count:,} column from "
         "the selected cell. The rest was left out. Add columns first, on the Data page.",
@@ -103,10 +109,8 @@ def _on_found(visit: Visit, found: dict[str, str | None]) -> None:
 _HANDLERS: dict[str, Callable[[Visit, Any], None]] = {
     "found": _on_found,
     "width": _on_width,
-    "wide_paste": _on_wide_paste,
+    "inputs": _on_inputs,
     "reconnected": lambda *report: None,  # The rerun is all that it asks for.
-    "ticket": lambda visit, ticket: setattr(tab(), "ticket", ticket),
-    "no_storage": lambda *report: setattr(tab(), "has_storage", False),
 }
 
 

@@ -1,7 +1,6 @@
 """The trained model with the visitor's selection, made to fit it."""
 
-from collections.abc import Callable
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 
@@ -9,19 +8,19 @@ from gbdt_core.explain.feature_effects import most_important
 from gbdt_core.explain.fit_quality import tree_title
 from gbdt_core.explain.receipts import score_name
 from gbdt_core.explain.round_arithmetic import Round
-from gbdt_core.explain.split_summary import SplitSummary
+from gbdt_core.explain.split_summary import Candidate, SplitSummary, candidate_at
+from gbdt_core.model.node_splits import FeatureSplits, NodeSplits
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.tree_nodes import Node
+from gbdt_core.ui.state.session import listen
 from gbdt_core.ui.state.training_progress import Progress
 from gbdt_core.ui.state.visit import Visit
 
 
 class Scene:
-    def __init__(self, visit: Visit) -> None:
-        settings, view = visit.settings, visit.view
-        with Progress(settings) as on_round:
-            self.model: Model = visit.bench.model(visit.project, settings, on_round)
-        model, self.visit, self.remember = self.model, visit, visit.bench.of_run
+    def __init__(self, visit: Visit, model: Model) -> None:
+        self.model, view = model, visit.view
+        self.visit, self.remember = visit, visit.bench.of_run
         self.number = min(max(view.tree, 1), model.n_trees)
         self.output = min(view.output, model.loss.n_outputs - 1)
         self._steady = visit.bench.steady_model(model, self.number)
@@ -31,6 +30,22 @@ class Scene:
         is_followed = view.row - 1 in model.data.rows[place : place + 1]
         self.followed = place if is_followed else None
         self.write = model.notation
+
+    @classmethod
+    def for_page(cls, visit: Visit) -> "Scene":
+        """It shows the training, and listens for clicks on rows, trees, nodes and candidates."""
+        with Progress(visit.settings) as on_round:
+            scene = cls(visit, visit.bench.model(visit.project, visit.settings, on_round))
+        listen("row", visit.follow)
+        listen("tree", visit.select_tree)
+        listen("node", lambda number: visit.select_tree(visit.view.tree or 1, int(number)))
+        listen("candidate", lambda place: cls.now(visit).pick(*place))
+        return scene
+
+    @classmethod
+    def now(cls, visit: Visit) -> "Scene":
+        """For an action, which may hold no scene of its own."""
+        return cls(visit, visit.model())
 
     @property
     def round(self) -> Round:
@@ -53,9 +68,25 @@ class Scene:
         return tree_title(self.model, self.number, self.output)
 
     @property
-    def select_node(self) -> Callable[[int], None]:
-        """An action, so it holds no model."""
-        return partial(self.visit.select_tree, self.number)
+    def split_node(self) -> Node:
+        """A leaf has no winner to explain, but the split that made it has."""
+        return self.node.parent if self.node.is_leaf else self.node
+
+    @cached_property
+    def picked(self) -> tuple[FeatureSplits, Candidate]:
+        """The candidate of `split_node` to work out, among its feature's. At first, the winner."""
+        view, summary = self.visit.view, self.splits_of(self.split_node)
+        feature, index = (summary.winner or summary.candidates[0]).place
+        if (chosen := self.feature_in(view.candidate_column)) is not None:
+            feature, index = chosen, view.candidate
+        found = self.remember(NodeSplits.of_feature, summary.splits, feature)
+        return found, candidate_at(found, min(index, len(found.allowed) - 1))
+
+    def pick(self, feature: int, index: int) -> None:
+        self.visit.look(candidate_column=self.column_of(feature), candidate=max(index, 0))
+
+    def column_of(self, feature: int) -> int:
+        return self.visit.project.source.names.index(self.model.features[feature]) + 1
 
     def feature_in(self, column: int | None) -> int | None:
         """The view names a feature by its column's number."""

@@ -18,6 +18,8 @@ class PageState:
     n_runs: int = 0
     last_finished_run: int = 0  # Streamlit forgets the widgets that this run did not draw.
     missed: MissedInput = field(default_factory=MissedInput)
+    applied: int = 0  # The number of the latest input from scripts/channel.js.
+    is_mid_gesture: bool = False  # That input is one of a drag, and more will follow.
     was_replayed: bool = False  # The browser's widgets may not show what the server's hold.
 
     def leave(self) -> None:
@@ -41,3 +43,9 @@ def callback(name: str, action: Callable[[], object]) -> Callable[[], None]:
     An action must hold no model: it outlives a dropped connection, and models do not.
     """
     return page_state().actions.callback(name, partial(current_visit().attempt, action))
+
+
+def listen(name: str, action: Callable[[Any], object]) -> None:
+    """As `callback`, for the input of that name from a live control. It gets the value."""
+    visit = current_visit()
+    page_state().actions[name] = lambda value: visit.attempt(partial(action, value))

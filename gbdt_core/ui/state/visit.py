@@ -13,11 +13,12 @@ import pandas as pd
 from gbdt_core.engine.loss_functions import LOSSES
 from gbdt_core.errors import InputError
 from gbdt_core.limits import Limits
+from gbdt_core.model.trained_model import Model
 from gbdt_core.settings import REAL_TABLE_ROWS, Settings
 from gbdt_core.sharing.project import Project
 from gbdt_core.sharing.project_format import from_json, is_project
 from gbdt_core.sharing.tab_storage import Work
-from gbdt_core.sharing.view import View
+from gbdt_core.sharing.view import VIEW_SPECS, View
 from gbdt_core.tables import table_edits
 from gbdt_core.tables.column_roles import guess_target
 from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE, Example
@@ -43,6 +44,7 @@ class Visit:
         self.table_id = secrets.token_hex(4)  # Its name in the address and in the tab's storage.
         self.seen_ids = {self.table_id}
         self.width = 1440
+        self._gesture: tuple[int, Project] | None = None  # The latest, and what it left.
         # Streamlit starts a rerun while the one before may still be in a slow action.
         self.acting = threading.RLock()
 
@@ -57,6 +59,10 @@ class Visit:
     @property
     def view(self) -> View:
         return self.choices.view
+
+    def model(self) -> Model:
+        """For an action that needs it. It is at hand, unless the connection has dropped."""
+        return self.bench.model(self.project, self.settings)
 
     def attempt(self, action: Callable[[], object]) -> None:
         """Run a widget's action. A refusal is shown, and changes nothing."""
@@ -74,17 +80,23 @@ class Visit:
         self.choices = replace(self.choices, chosen={**self.choices.chosen, **settings})
 
     def look(self, **changes: Any) -> None:
+        changes = {name: VIEW_SPECS[name].check(value, name) for name, value in changes.items()}
         self.choices = replace(self.choices, view=replace(self.view, **changes))
 
     def select_tree(self, number: int, node: int = 1) -> None:
-        self.look(tree=number, node=node, candidate_column=None, candidate=0, what_if=0)
+        self.look(
+            tree=number, node=node, candidate_column=None, candidate=0, what_if=0, rows_page=0
+        )
 
     def select_class(self, output: int) -> None:
         self.select_tree(self.view.tree)
         self.look(output=output)
 
     def follow(self, row_number: int | None) -> None:
+        """Every list of rows turns to its page."""
         self.look(row=int(row_number or 0))
+        if row_number:
+            self.look(table_page=0, stage_page=0, rows_page=0, overview_page=0)
 
     def open(self, choices: Choices) -> None:
         self._push(choices)
@@ -163,11 +175,15 @@ class Visit:
         self.limits.check_shape(*table.frame.shape)
         self._change(source=table, example=None, **changes)
 
-    def edit_rows(self, edit: table_edits.RowEdit) -> pd.DataFrame:
+    def edit_rows(self, edit: table_edits.RowEdit, gesture: int = 0) -> pd.DataFrame:
+        """All edits of one gesture are one step of Undo."""
         table, followed = self.project.source, self.view.row
-        self._set_table(table_edits.edit_rows(table, edit))
+        if gesture and self._gesture == (gesture, self.project):
+            self.undo()
+        self._set_table(table_edits.edit_rows(self.project.source, edit))
+        self._gesture = (gesture, self.project)
         if 0 < followed <= len(table):
-            self.follow(edit.places(len(table))[followed - 1] + 1)
+            self.look(row=int(edit.places(len(table))[followed - 1]) + 1)
         return self.project.source.frame
 
     def add_column(self, name: str) -> None:

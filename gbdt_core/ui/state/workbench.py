@@ -61,7 +61,9 @@ class Workbench:
             _prepare, project.source, project.target, project.roles, self._limits
         )
 
-    def model(self, project: Project, settings: Settings, on_round: Callable[[int], None]) -> Model:
+    def model(
+        self, project: Project, settings: Settings, on_round: Callable[[int], None] | None = None
+    ) -> Model:
         trainer, old = self.trainer(project), self._model
         if old is not None and self._trained_with == (trainer, settings):
             return old
