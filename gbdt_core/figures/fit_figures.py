@@ -162,10 +162,11 @@ def _tags(leaf: Node) -> list[str]:
 
 def _over_two_features(view: RoundView) -> tuple[Part, np.ndarray]:
     model, (grids, fitted) = view.model, view.surface()
-    places, edges, axes = [], [], []
+    places, edges = [], []
+    axes: list[dict[str, Any]] = []
     for feature, grid in zip(view.features, grids, strict=True):
         along, values = FeatureAxis(model, feature, grid), model.data.values[feature, view.rows]
-        axes.append(feature_axis(along, values, grid) | {"showgrid": False})
+        axes.append({**feature_axis(along, values, grid), "showgrid": False})
         low, high = axes[-1]["range"]
         places.append(along.coordinates(values) + along.is_category * style.jitter(len(values)))
         inner = along.coordinates(grid)[1:] - along.is_category / 2

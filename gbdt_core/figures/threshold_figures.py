@@ -38,6 +38,12 @@ def residual_strip(
     xaxis = feature_axis(along, values, levels[:1], levels[-1:])
     if along.is_category and len(levels) > _MOST_NAMES:
         xaxis |= {"tickvals": [], "ticktext": []}
+    elif along.is_category:
+        names = (along.feature.categories[int(code)] for code in levels)
+        xaxis |= {
+            "ticktext": [style.plain(name, 24 // len(levels)) for name in names],
+            "tickangle": 0,
+        }
     (low, high), cut = xaxis["range"], float(places[picked.index])
     x = along.coordinates(values) + along.is_category * style.jitter(len(rows))
     is_blank, residuals = np.isnan(x), step.residuals[rows]
@@ -60,7 +66,7 @@ def residual_strip(
             "mode": "lines+text",
             "text": texts,
             "textposition": place,
-            "textfont": {"size": 11},
+            "textfont": {"size": 11, "shadow": "auto"},
         }
         traces.append(
             style.line(ends, [side.mean] * 2, style.sign_colour(side.mean), width=2) | label

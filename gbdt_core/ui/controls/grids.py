@@ -1,6 +1,7 @@
 """Tables with the app's rounding, tints and clicks."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,16 @@ def grid(
         "rows": rows,
         "mostRows": most_rows,
     }
+
+
+def narrowed(spec: live.Spec, spare: Sequence[str], room: int) -> live.Spec:
+    """Without the `spare` columns, if they would be cut off: half a number misleads."""
+    if sum(column["characters"] + 1 for column in spec["columns"]) <= room:
+        return spec
+    kept = [column["title"] not in spare for column in spec["columns"]]
+    for row in spec["rows"]:
+        row |= {part: list(compress(row[part], kept)) for part in ("cells", "tints") if part in row}
+    return spec | {"columns": list(compress(spec["columns"], kept))}
 
 
 def table(frame: pd.DataFrame, label: str, key: str, write: Notation, **options: Any) -> None:

@@ -199,7 +199,7 @@ def _split_panel(scene: Scene) -> live.Spec:
         live.group(
             "row head", live.heading(_(message, number=node.number)), live.text(summary.extent)
         ),
-        tree_panels.split_table(summary, picked),
+        tree_panels.split_table(summary, picked, room=max(scene.visit.width // 16, 50)),
         live.text(summary.outcome_of(picked), "note clipped"),
     )
 
@@ -209,16 +209,15 @@ def _table_panel(visit: Visit, scene: Scene | None) -> live.Spec:
     table, target = project.source, project.source.names.index(project.target)
     page = widgets.page_of(len(table), _PAGE_ROWS, "overview_page", followed and followed - 1)
     places = sorted({*range(min(len(table.columns), _MOST_COLUMNS - 1)), target})
+    has_room = len(places) <= _FEW_COLUMNS
+    if not has_room:  # The target stays in sight, beside the residuals.
+        places.sort(key=lambda place: place == target)
     rows = table.frame.iloc[page.start : page.stop]
     cells = {
         table.names[at]: table.spelling.write(rows.iloc[:, at]).fillna("").to_numpy(object)
         for at in places
     }
-    results = (
-        _results(scene, page, len(places) <= _FEW_COLUMNS)
-        if scene
-        else _Results({}, {}, [], None, 0)
-    )
+    results = _results(scene, page, has_room) if scene else _Results({}, {}, [], None, 0)
     frame = pd.DataFrame(
         beside(cells, results.columns), pd.RangeIndex(page.start + 1, page.stop + 1, name=_("row"))
     )
@@ -233,7 +232,7 @@ def _table_panel(visit: Visit, scene: Scene | None) -> live.Spec:
         tints=tints,
         formats=results.formats,
         things=[mark | {"number": row + 1} for row, mark in zip(page, marks, strict=True)],
-        n_pinned=results.n_pinned,
+        n_pinned=results.n_pinned + (results.n_pinned > 2 and not has_room),
     ) | live.reporting("cells", partial(point_edits.type_cells, visit))
     for column, place in zip(grid["columns"][1:], places, strict=False):
         column["number"] = place + 1

@@ -145,18 +145,15 @@ def row_turner(field: str, shown: range, count: int, per_page: int) -> live.Spec
 
 
 def split_table(
-    summary: SplitSummary, picked: Candidate | None = None, most_rows: int = 9
+    summary: SplitSummary, picked: Candidate | None = None, most_rows: int = 9, room: int = 0
 ) -> live.Spec:
     """With a `picked` candidate, any can be picked. It comes last if not among the best."""
-    shown = summary.candidates
-    shown = (
-        [*shown, picked] if picked and picked.place not in [each.place for each in shown] else shown
-    )
-    frame, rows = (
-        summary.table(26, shown),
-        [things.of_candidate(each, summary.node, picked) for each in shown],
-    )
-    return grids.grid(
+    shown = list(summary.candidates)
+    if picked and picked.place not in [each.place for each in shown]:
+        shown.append(picked)
+    frame = summary.table(26, shown)
+    rows = [things.of_candidate(each, summary.node, picked) for each in shown]
+    grid = grids.grid(
         frame,
         _("Split losses"),
         summary.write,
@@ -166,6 +163,7 @@ def split_table(
         things=rows if picked else (),
         n_pinned=2,
     )
+    return grids.narrowed(grid, summary.loss_columns[:-1], room) if room else grid
 
 
 def split_download(scene: Scene, node: Node) -> None:

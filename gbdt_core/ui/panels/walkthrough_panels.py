@@ -118,7 +118,7 @@ def split(scene: Scene) -> None:
     left, right = _halves()
     with left:
         outcome = live.text(summary.outcome, "banner")
-        table = tree_panels.split_table(summary, picked, 7)
+        table = tree_panels.split_table(summary, picked, 7, max(scene.visit.width // 18, 50))
         tree = tree_panels.tree_graph(scene, height=215, is_growing=True)
         live.show(
             live.group("stack", tree, table, live.text(summary.extent), outcome), "candidates"
