@@ -146,6 +146,26 @@ def slider(page: Page, label: str) -> Locator:
     return page.get_by_role("slider", name=label)
 
 
+def centre(element: Locator) -> tuple[float, float]:
+    box = element.evaluate("element => element.getBoundingClientRect().toJSON()")
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def along(control: Locator, share: float) -> tuple[float, float]:
+    """The point that far along a slider."""
+    box = control.evaluate("element => element.getBoundingClientRect().toJSON()")
+    return box["x"] + 8 + share * (box["width"] - 16), box["y"] + box["height"] - 12
+
+
+def drag(page: Page, path: Sequence[tuple[float, float]], pause_ms: float = 16) -> None:
+    """Press at the first point and move through the others. The button stays down."""
+    page.mouse.move(*path[0])
+    page.mouse.down()
+    for point in path[1:]:
+        page.mouse.move(*point)
+        page.wait_for_timeout(pause_ms)
+
+
 def wait_to_reconnect(page: Page) -> None:
     """Until the page has noticed that its connection is gone, and has a new one."""
     connected = page.locator('[data-test-connection-state="CONNECTED"]')

@@ -1,5 +1,8 @@
 """Run the app without a browser."""
 
+import json
+
+import pandas as pd
 from streamlit.testing.v1 import AppTest
 
 from gbdt_core.sharing.view import PAGES
@@ -34,15 +37,50 @@ def visit(app):
     return app.session_state["visit"]
 
 
+def live(app, kind):
+    """What the page's scripts are told to draw, of one kind."""
+
+    def within(spec):
+        yield from [spec] if spec["kind"] == kind else ()
+        for child in spec.get("children", ()):
+            yield from within(child)
+
+    mounted = (json.loads(each.proto.json) for each in app.get("bidi_component"))
+    return [spec for data in mounted if "spec" in data for spec in within(json.loads(data["spec"]))]
+
+
+def control(app, name):
+    specs = (spec for kind in ("slider", "number", "select", "button") for spec in live(app, kind))
+    return next(spec for spec in specs if spec["name"] == name)
+
+
+def send(app, name, value=None):
+    """As a live control does. The page must be listening."""
+    app.session_state["page"].actions[name](value)
+    assert not app.run().exception
+    return app
+
+
 def text(app):
     messages = [*app.error, *app.warning, *app.info, *app.success]
     elements = [*app.markdown, *app.caption, *app.subheader, *app.html, *messages]
     said = [*(each.value for each in elements), *(each.label for each in app.metric)]
-    return " ".join(said).replace("\\", "").replace("\u2060", "")
+    drawn = [part[0] for spec in live(app, "text") for part in spec["parts"]]
+    return " ".join([" ".join(said).replace("\\", "").replace("\u2060", ""), *drawn])
+
+
+def tables(app):
+    """As they are printed, with the numbers read back."""
+    for spec in live(app, "table"):
+        titles = [column["title"] for column in spec["columns"]]
+        frame = pd.DataFrame([row["cells"] for row in spec["rows"]], columns=titles)
+        for title in (column["title"] for column in spec["columns"] if column["isNumber"]):
+            frame[title] = pd.to_numeric(frame[title].str.replace(",", ""), errors="coerce")
+        yield frame
 
 
 def table_with(app, column):
-    return next(each.value for each in app.dataframe if column in each.value)
+    return next(frame for frame in tables(app) if column in frame)
 
 
 def labelled(widgets, label):
@@ -50,6 +88,8 @@ def labelled(widgets, label):
 
 
 def press(app, label):
+    if drawn := [spec for spec in live(app, "button") if spec["text"] == label]:
+        return send(app, drawn[0]["name"])
     return labelled(app.button, label).click().run()
 
 
@@ -65,8 +105,12 @@ def tour(app, look=lambda app: None):
     for page in PAGES:
         assert not go_to(app, page).error, page
         look(app)
-        for count in range(3) if page == "convergence" else ():
-            check(fit_features=count)
+        for count in range(3) if page == "overview" else ():
+            check(fit_features=count, across=1, up=2)
+        for step in ("split", "leaves", "update") if page == "walkthrough" else ():
+            check(step=step)
+        if page == "walkthrough":
+            check(whole_round=1)
         field, tabs = TABS.get(page, ("", []))
         for tab in tabs:
             check(**{field: tab})

@@ -26,7 +26,7 @@ def receipt_for(model, row):
 
 def node_texts(model):
     figure = tree_figures.tree_graph(model, tree_figures.window(model.tree(1).root, 3))
-    return [label["text"] for label in figure["layout"]["annotations"]]
+    return [text for trace in figure["data"][::-1] for text in trace.get("text", ())]
 
 
 def test_height_stages(height):
@@ -135,7 +135,7 @@ def test_the_shown_leaves_add_up_to_the_shown_prediction(name):
 def test_a_later_tree_shows_residuals_not_heights(height):
     model = train(height)
     figure = tree_figures.tree_graph(model, tree_figures.window(model.tree(5).root, 3))
-    text = " ".join(label["text"] for label in figure["layout"]["annotations"])
+    text = " ".join(figure["data"][-1]["text"])
     assert "<b>-0.1804</b>" in text and "<b>0.1804</b>" in text
 
 
@@ -177,7 +177,7 @@ def test_a_huge_feature_can_be_split():
 def test_blanks_are_counted_and_shown():
     model = train(pd.DataFrame({"age": [5, 7, 21, None], "y": [1.1, 1.3, 1.7, 1.8]}))
     assert [node.n_rows for node in model.tree(1).nodes] == [4, 2, 2]
-    assert "no, blank" in node_texts(model)
+    assert "no, blank" in map(str.strip, node_texts(model))
 
 
 def test_categories_are_named_and_an_unseen_one_is_predicted():

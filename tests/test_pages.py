@@ -1,6 +1,6 @@
 """The pages, run without a browser."""
 
-import json
+import re
 
 import numpy as np
 import pytest
@@ -8,13 +8,25 @@ import pytest
 import gbdt_core as gbdt
 from gbdt_core.sharing.view import PAGES
 from gbdt_core.tables.example_tables import EXAMPLES
-from tests.app import go_to, labelled, press, start, table_with, text, tour, upload, visit
+from tests.app import (
+    control,
+    go_to,
+    live,
+    press,
+    send,
+    start,
+    table_with,
+    text,
+    tour,
+    upload,
+    visit,
+)
 from tests.sharing.test_project_format import FILE
 
 
 def test_it_opens_on_the_height_table_trained():
     app = start()
-    assert [(each.label, each.value) for each in (*app.select_slider, *app.slider)] == [
+    assert [(each["label"], each["value"]) for each in live(app, "slider")] == [
         ("Trees", 5),
         ("Learning rate", 0.1),
         ("Depth", 1),
@@ -77,11 +89,31 @@ def test_every_page_works_on_awkward_tables(content):
 def test_the_walkthrough_runs_from_the_start_to_the_last_tree():
     app = go_to(start(), "walkthrough")
     assert "(1.1 + 1.3 + 1.7 + 1.8) / 4 = <b>1.475</b>" in " ".join(each.value for each in app.html)
-    labelled(press(app, "Next").selectbox, "Candidate").select("age < 30").run()
+    press(press(app, "Next →"), "Next →")
+    send(
+        app, "cut", next(key for key, rule in control(app, "cut")["options"] if rule == "age < 30")
+    )
     assert "0.186667 + 0 = <b>0.186667</b>" in " ".join(each.value for each in app.html)
-    for _ in range(4):
-        press(app, "Next")
-    assert table_with(app, "f_5")["f_5"][4] == 1.5876 and app.button(key="next_top").disabled
+    for _ in range(2 + 4 * 4):
+        assert not control(app, "next")["isDisabled"]
+        press(app, "Next →")
+    assert table_with(app, "f_5")["f_5"][3] == 1.5876 and control(app, "next")["isDisabled"]
+
+
+def test_a_tree_grows_split_by_split_and_back_retraces_the_steps():
+    app, forward = go_to(start(example="cars", trees="2", depth="2"), "walkthrough"), []
+
+    def seen():
+        (lit,) = (each["text"] for each in live(app, "button") if each.get("isCurrent"))
+        trees = [each for each in live(app, "chart") if each["label"].startswith("Tree")]
+        return lit, len(trees[0]["figure"]["things"]) if trees else 0
+
+    for _ in range(7):
+        forward.append(seen())
+        press(app, "Next →")
+    assert [n_nodes for _, n_nodes in forward] == [0, 0, 3, 5, 7, 7, 0]
+    assert len({lit for lit, _ in forward}) == 5
+    assert [press(app, "← Back") and seen() for _ in forward] == forward[::-1]
 
 
 def test_a_batch_is_matched_by_name_and_a_missing_column_is_named():
@@ -111,28 +143,28 @@ def test_a_hosts_budget_is_enforced_with_advice(monkeypatch):
     monkeypatch.setenv("GBDT_MAX_WORK", "1000000")
     app = start(example="cars")
     assert "Lower Trees to" in text(app)
-    assert not app.select_slider[0].set_value(10).run().error
+    assert not send(app, "n_trees", 10).error
 
 
 def test_the_overview_keeps_the_previous_curve_and_says_what_moved():
-    app = start().slider(key="learning_rate").set_value(0.3).run()
+    app = send(start(), "learning_rate", 0.3)
     assert "Tree 3 now splits on age < 7" in text(app)
-    curves = json.loads(app.get("plotly_chart")[-1].proto.spec)["data"]
-    assert [curve["name"] for curve in curves] == ["before", "training"]
+    curves = live(app, "chart")[0]["figure"]["data"]
+    assert [curve["name"] for curve in curves if "name" in curve] == ["before", "training"]
 
 
 def test_a_long_name_never_pushes_a_thresholds_digits_out():
     name = "distance to the nearest station in metres"
     app = upload(start(), f"{name},y\n1004.25,5\n2000.5,7\n".encode())
-    assert table_with(app, "total")["goes left if"][0] == "distance to the…etres < 1004.25"
+    assert table_with(app, "total")["goes left if"][0] == "distance t…etres < 1004.25"
 
 
 def test_pagers_stay_in_range_when_there_are_fewer_trees():
     app = go_to(start(trees="300", tree="250"), "predict")
-    app.number_input(key="receipt_page").set_value(3).run().select_slider[0].set_value(125).run()
-    assert table_with(app, "path").index[0] == "tree 101"
+    send(send(app, "receipt_page", 3), "n_trees", 125)
+    assert table_with(app, "path").iloc[0, 0] == "tree 101"
     assert "Trees 121 to 125 of 125" in text(go_to(app, "trees"))
-    assert "Trees 11 to 20 of 20" in text(app.select_slider[0].set_value(20).run())
+    assert "Trees 11 to 20 of 20" in text(send(app, "n_trees", 20))
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -146,15 +178,13 @@ def test_receipts_features_and_stages_end_at_the_best_round():
     stopped, short = start(example="cars", patience="30"), start(example="cars", trees="33")
     assert table_with(stopped, "f_33").equals(table_with(short, "f_33"))
     for page in ("predict", "features"):
-        ours, theirs = (
-            text(go_to(app, page)).partition(" Stopped early") for app in (stopped, short)
-        )
-        assert (ours[0] + ours[2].partition("round, 33.")[2]).split() == theirs[0].split()
+        ours, theirs = (text(go_to(app, page)) for app in (stopped, short))
+        assert re.sub("Stopped early.*round, 33.", "", ours).split() == theirs.split()
 
 
 def test_advice_can_be_followed_with_one_click():
     app = press(go_to(start(example="wave"), "convergence"), "Use 23 trees")
-    assert app.select_slider[0].value == 23 and "Overfitting" not in text(app)
+    assert control(app, "n_trees")["value"] == 23 and "Overfitting" not in text(app)
 
 
 def test_rows_that_lack_a_new_feature_are_not_predicted():
@@ -172,5 +202,5 @@ def test_predict_names_its_row_and_its_class():
 
 
 def test_the_walkthrough_explains_a_leaf_by_the_split_that_made_it():
-    said = text(go_to(start(tree="1", node="3"), "walkthrough"))
+    said = text(go_to(start(tree="1", node="3", whole_round="1"), "walkthrough"))
     assert "The two sides of age < 21 (chosen)" in said and "its parent, node 1" in said

@@ -28,12 +28,13 @@ def server(browser):
 @pytest.fixture
 def visitor(browser):
     """Opens an address in a new browser context, and checks that it asks no other host."""
-    contexts, requested = [], []
+    contexts, requested, errors = [], [], []
 
-    def open_page(url, width=1440, is_app=True):
-        contexts.append(browser.new_context(viewport={"width": width, "height": 1000}))
+    def open_page(url, width=1440, is_app=True, height=1000, **options):
+        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
         page = contexts[-1].new_page()
         page.on("request", lambda request: requested.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
         page.goto(url)
         if is_app:
             driver.settle(page)
@@ -42,6 +43,7 @@ def visitor(browser):
     yield open_page
     for context in contexts:
         context.close()
+    assert not [error for error in errors if "scripts_" in (error.stack or "")]
     assert not [
         url for url in requested if not re.match(r"(blob:)?http://127\.0\.0\.1:|data:", url)
     ]
@@ -52,14 +54,22 @@ def main(page):
 
 
 def grid_with(page, text):
-    """Grids are canvases, but they keep a copy of their visible cells for screen readers."""
-    return page.get_by_test_id("stDataFrame").filter(has_text=text).first
+    """Streamlit's editors are canvases, but keep a copy of their cells for screen readers."""
+    return page.locator('.live .table, [data-testid="stDataFrame"]').filter(has_text=text).first
+
+
+def cells(page, row):
+    """Of the first screen's table."""
+    return page.locator(".rows tbody tr").nth(row - 1).get_by_role("textbox")
 
 
 def type_cell(page, row, text):
-    """Type over the last cell of a row of the page's first grid."""
-    grid = page.get_by_test_id("stDataFrame").first
-    box = grid.bounding_box()
+    """Type over the last cell of a row of the page's first table."""
+    if page.locator(".stage").count():
+        cells(page, row).last.fill(text)
+        page.keyboard.press("Enter")
+        return
+    box = page.get_by_test_id("stDataFrame").first.bounding_box()
     page.mouse.click(box["x"] + box["width"] - 40, box["y"] + 36 + ROW_PIXELS * (row - 0.5))
     page.wait_for_timeout(150)
     field = page.locator("#portal textarea")
@@ -69,14 +79,13 @@ def type_cell(page, row, text):
     field.press("Enter")
 
 
-def click_point(page, chart, index):
-    """Click a marker of the last trace of the chart with that key."""
-    marker = page.locator(f".st-key-{chart} .scatterlayer .trace").last.locator(".point").nth(index)
-    marker.scroll_into_view_if_needed()
-    box = marker.bounding_box()
-    page.mouse.move(x := box["x"] + box["width"] / 2, y := box["y"] + box["height"] / 2, steps=3)
-    page.wait_for_timeout(150)
-    page.mouse.click(x, y)
+def handle(page, name):
+    """A node, a point or a small tree in a chart, by the start of its name."""
+    return page.locator(".handles").get_by_role("button", name=re.compile(rf"^{name}\b"))
+
+
+def click(page, name):
+    handle(page, name).click()
     driver.settle(page)
 
 
@@ -90,8 +99,11 @@ def paste(page, row, text):
     """Paste from the first data column of that row of the page's first grid."""
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.evaluate("text => navigator.clipboard.writeText(text)", text)
-    box = page.get_by_test_id("stDataFrame").first.bounding_box()
-    page.mouse.click(box["x"] + 110, box["y"] + 36 + ROW_PIXELS * (row - 0.5))
+    if page.locator(".stage").count():
+        cells(page, row).first.click()
+    else:
+        box = page.get_by_test_id("stDataFrame").first.bounding_box()
+        page.mouse.click(box["x"] + 110, box["y"] + 36 + ROW_PIXELS * (row - 0.5))
     page.wait_for_timeout(100)
     page.keyboard.press("Control+v")
 

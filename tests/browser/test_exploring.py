@@ -7,19 +7,17 @@ from playwright.sync_api import expect
 
 from scripts import driver
 from scripts.driver import go_to, settle
-from tests.browser.conftest import answer, click_point, grid_with, main, type_cell
+from tests.browser.conftest import answer, click, grid_with, handle, main, type_cell
 
 
 def test_three_edits_in_a_row_stick_through_a_page_switch_and_a_reload(server, visitor):
     page = visitor(server.url)
     expect(grid_with(page, "f_5")).to_contain_text("1.5876")
-    editor = page.get_by_test_id("stDataFrame").first.element_handle()
+    editor = grid_with(page, "f_5").element_handle()
     for row, text in ((1, "1"), (2, "2"), (3, "3,2")):
         type_cell(page, row, text)
     settle(page)
-    assert editor.evaluate(
-        "element => element.isConnected"
-    )  # It was never rebuilt under the cursor.
+    assert editor.evaluate("table => table.isConnected")  # Never rebuilt under the cursor.
     go_to(page, "Walkthrough")
     expect(main(page)).to_contain_text("(1 + 2 + 3.2 + 1.8) / 4 = 2")
     assert "3.2" not in page.url
@@ -61,22 +59,22 @@ def test_long_training_shows_progress_and_gives_way(server, visitor, tmp_path):
     page.locator("input[type=file]").set_input_files(file)
     expect(main(page)).to_contain_text(re.compile(r"Training round \d+ of 1,000"))
     driver.slider(page, "Trees").press("Home")
-    expect(main(page)).to_contain_text("The first 20 of 90,000 rows")
+    expect(main(page)).to_contain_text("Rows 1 to 20 of 90,000")
     expect(main(page)).not_to_contain_text("f_1000")
 
 
 def test_clicking_a_tree_a_node_and_a_row(server, visitor):
     page = visitor(f"{server.url}/trees")
-    click_point(page, "thumbnails", 4)
-    click_point(page, "tree_graph", 2)
+    click(page, "Tree 5")
+    click(page, "Leaf 3")
     expect(main(page)).to_contain_text("Node 3 is a leaf because it is at the greatest depth")
-    grid_with(page, "res_5").click(position={"x": 150, "y": 50})
+    grid_with(page, "res_5").locator("tbody tr").first.click()
     expect(main(page)).to_contain_text("Following row 3.")
     go_to(page, "Overview")
-    expect(main(page)).to_contain_text("Split losses at node 3")
+    expect(main(page)).to_contain_text("Its rows have age ≥ 21")
     expect(main(page)).to_contain_text("In tree 5 it is in leaf 3")
-    click_point(page, "tree_graph", 0)
-    expect(main(page)).to_contain_text("Split losses at its root")
+    click(page, "Node 1")
+    expect(main(page)).not_to_contain_text("Its rows have")
 
 
 @pytest.mark.parametrize(("kind", "start"), [("PNG", b"\x89PNG"), ("SVG", b"<svg")])
@@ -87,21 +85,6 @@ def test_a_tree_is_saved_from_the_chart(server, visitor, kind, start):
     with page.expect_download() as download:
         page.locator(".modebar-btn").click()
     assert download.value.path().read_bytes().startswith(start)
-
-
-def test_the_animation_plays_without_the_server(server, visitor):
-    page = visitor("about:blank", is_app=False)
-    sent = []
-    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
-    page.goto(f"{server.url}/convergence?example=wave&trees=8")
-    settle(page)
-    chart, n_sent = page.locator(".st-key-animation"), len(sent)
-    fit = "plot => plot._fullData.find(trace => trace.name == 'the fit').y"
-    chart.get_by_text("Play").click(force=True)
-    expect(chart).to_contain_text(re.compile("round [0-3]"))
-    early = chart.locator(".js-plotly-plot").evaluate(fit)
-    expect(chart).to_contain_text("round 8")
-    assert chart.locator(".js-plotly-plot").evaluate(fit) != early and len(sent) == n_sent
 
 
 def test_the_height_exercise_with_one_slip(server, visitor):
@@ -155,29 +138,29 @@ def test_users_text_does_nothing_on_any_page(server, visitor, tmp_path):
         assert page.get_by_test_id("stException").count() == 0
     shown = page.get_by_test_id("stMetric").inner_text().replace("\u2060", "")
     assert names[2] in shown and rows[1][2] in shown
-    grid_with(page, "running total").hover()
+    page.get_by_test_id("stDataFrame").first.hover()
     expect(page.get_by_role("button", name="Fullscreen").first).to_be_attached()
     expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)
 
 
 def test_a_phone_gets_a_tree_that_fits(server, visitor):
     page = visitor(f"{server.url}/trees?example=cars&depth=8", width=390)
-    expect(page.locator(".st-key-tree_graph .point")).to_have_count(7)
-    click_point(page, "tree_graph", 3)
+    expect(handle(page, "(Node|Leaf)")).to_have_count(7)
+    click(page, "Node 4")
     expect(main(page)).to_contain_text("Back up: this is the part under node")
     assert main(page).evaluate("main => main.scrollWidth") <= 390
 
 
 def test_widgets_that_load_late_show_the_right_values(server, visitor):
     page, held = visitor("about:blank", width=1024, is_app=False), []
-    page.route(re.compile(r"/(Selectbox|Slider)[^/]*\.js"), lambda route: held.append(route))
+    page.route(re.compile(r"/Selectbox[^/]*\.js"), lambda route: held.append(route))
     page.goto(f"{server.url}/?rate=0.3")
     expect(main(page)).to_contain_text("Split losses")
     page.wait_for_timeout(1500)  # The page reruns meanwhile, to report its width.
     assert held
     for route in held:
         route.continue_()
-    expect(page.get_by_test_id("stSlider").nth(1)).to_contain_text("0.3")
+    expect(page.get_by_role("combobox", name="Target")).to_have_value("Target: height")
     driver.slider(page, "Trees").press("ArrowLeft")
     expect(main(page)).to_contain_text("1 tree removed")
     expect(page.get_by_test_id("stSidebar")).to_contain_text("predicting “height”")

@@ -13,7 +13,7 @@ from scripts.driver import ROOT, go_to, settle
 from scripts.relay import relayed
 from tests.browser.conftest import (
     answer,
-    click_point,
+    click,
     downloaded,
     grid_with,
     main,
@@ -124,7 +124,7 @@ def test_an_exercise_link_opens_the_same_exercise_also_after_a_reload(server, vi
 def test_the_view_survives_a_reload_and_travels_in_a_link(server, visitor):
     page = visitor(f"{server.url}/trees?example=penguins&row=7")
     driver.choose(page, "Class", "Chinstrap")
-    click_point(page, "tree_graph", 4)
+    click(page, "(Node|Leaf) 3")
     heading = main(page).get_by_role("heading", name=re.compile("node")).inner_text()
     go_to(page, "Features")
     driver.choose(page, "Feature", "sex")
@@ -155,9 +155,9 @@ def test_reset_brings_back_the_original_after_a_reload(server, visitor, tmp_path
         settle(page)
         page.reload()
         settle(page)
-    expect(grid_with(page, "1.315")).to_contain_text("7")
+    expect(grid_with(page, "1,315")).to_contain_text("7")
     page.get_by_role("button", name="Reset").click()
-    expect(grid_with(page, "1.105")).to_contain_text("1.31")
+    expect(grid_with(page, "1,105")).to_contain_text("1,31")
 
 
 def test_back_from_a_link_returns_to_the_edited_table(server, visitor):
@@ -203,14 +203,16 @@ def test_a_download_holds_what_was_just_typed(server, visitor):
     assert "5,25,99," in downloaded(page, "The rows with their predictions")
 
 
-def test_a_paste_is_read_as_one_and_a_wide_one_is_named(server, visitor):
-    page = visitor(server.url)
+@pytest.mark.parametrize("path", ["", "data"])
+def test_a_paste_is_read_as_one_and_a_wide_one_is_named(server, visitor, path):
+    page = visitor(f"{server.url}/{path}")
     paste(page, 1, "1\t5\t20\t1,1\n2\t7\t30\t1,325\n3\t21\t70\t1,75\n4\t30\t60\t1,805")
-    expect_start(page, "1.495")
-    settle(page)
+    settle(page, 700)
     expect(page.get_by_test_id("stAlert")).to_have_count(0)
-    paste(page, 2, "2\t7\t30\t1.3\tlost")
+    paste(page, 2, "2\t7\t30\t1,3\tlost")
     expect(main(page)).to_contain_text("had 5 columns, but the grid has room for only 4 columns")
+    go_to(page, "Walkthrough")
+    expect(main(page)).to_contain_text("(1.1 + 1.3 + 1.75 + 1.805) / 4")
 
 
 def test_a_link_keeps_a_base_path_that_ends_like_a_page(visitor):
@@ -241,7 +243,7 @@ def test_the_project_of_a_table_at_the_limit_opens_again(server, visitor, tmp_pa
     page = visitor(f"{server.url}/share?trees=2")
     go_to(page, "Overview")
     driver.upload(page, file)
-    expect(first := grid_with(page, "f_2")).to_contain_text("training")
+    expect(first := grid_with(page, "f_2")).to_contain_text(f"c{shape[1] - 1}")
     shown = first.text_content()
     go_to(page, "Share")
     (saved := tmp_path / "large.gbdt.json").write_text(downloaded(page, "Project file"))

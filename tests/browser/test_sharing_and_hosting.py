@@ -50,7 +50,7 @@ def test_links_that_cannot_be_opened_say_why(server, visitor):
     for broken in (link[:-20], link.partition("#")[0]):
         page = visitor(broken)
         expect(main(page)).to_contain_text("cut off")
-        expect(page.get_by_test_id("stDataFrame")).to_have_count(0)
+        expect(page.get_by_role("table")).to_have_count(0)
 
 
 def test_a_link_opens_in_a_frame_of_the_same_origin(server, visitor):

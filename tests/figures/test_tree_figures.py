@@ -1,6 +1,7 @@
 """Tree figures against the trees that they draw."""
 
-import numpy as np
+import itertools
+
 import plotly.graph_objects as go
 import pytest
 
@@ -16,18 +17,24 @@ def test_tree_figures(model):
     figure = tree_figures.tree_graph(
         model, tree_figures.window(tree.root, 3), selected=tree.root, lit=tree.nearest(9)
     )
-    go.Figure(figure)
-    assert figure["data"][-1]["customdata"] == [node.number for node in tree.nodes]
-    widths = [trace["line"]["width"] for trace in figure["data"][:-1]]
-    assert np.corrcoef(widths, [node.n_rows for node in tree.nodes[1:]])[0, 1] == pytest.approx(1)
+    go.Figure(figure["data"], figure["layout"])
+    assert [int(each["key"]) for each in figure["things"]] == [node.number for node in tree.nodes]
     small = tree_figures.thumbnails(model, range(3, 8), 0, 4, 5)
-    go.Figure(small)
+    go.Figure(small["data"], small["layout"])
     assert len(small["data"][1]["x"]) == sum(len(model.tree(each).leaves) for each in range(3, 8))
+
+
+@pytest.mark.parametrize("width", [350, 540, 1080])
+def test_no_two_nodes_overlap(model, width):
+    for number in range(1, 9):
+        root = model.tree(number).root
+        places = tree_figures.window(root, 2 if width < 400 else 3)
+        boxes = tree_figures.tree_graph(model, places, selected=root, width=width)["things"]
+        for one, other in itertools.combinations(boxes, 2):
+            assert any(one[at][1] <= other[at][0] or other[at][1] <= one[at][0] for at in "xy")
 
 
 def test_only_leaves_show_a_value():
     model = train(gbdt.example_table("rents"), loss="absolute_error")
     figure = tree_figures.tree_graph(model, tree_figures.window(model.tree(1).root, 3))
-    assert figure["layout"]["annotations"][0]["text"] == "<b>sqfeet < 850</b><br>5 rows".replace(
-        " <", " &lt;"
-    )
+    assert figure["data"][-1]["text"][0] == "<b>sqfeet &lt; 850</b><br>node 1, 5 rows"

@@ -3,16 +3,15 @@
 import pytest
 
 from gbdt_core.ui.state import browser_tab
-from tests.app import go_to, labelled, press, start, table_with, text, visit
+from tests.app import control, go_to, live, press, send, start, table_with, text, visit
 
 
 def test_settings_and_selection_survive_page_switches_and_reloads():
     app = start(trees="37", rate="0.015")
-    assert (app.select_slider[0].value, app.slider[0].value) == (37, 0.015)
-    app.slider(key="max_depth").set_value(2).run()
-    go_to(app, "trees").number_input(key="tree").set_value(4).run()
-    labelled(app.selectbox, "Node").select_index(2).run()
-    assert go_to(app, "walkthrough").number_input(key="round").value == 4
+    assert [each["value"] for each in live(app, "slider")] == [37, 0.015, 1]
+    send(app, "max_depth", 2)
+    send(send(go_to(app, "trees"), "tree", 4), "node", "3")
+    assert control(go_to(app, "walkthrough"), "round")["value"] == 4
     again = start(**app.query_params)
     assert (visit(again).settings, visit(again).view.tree, visit(again).view.node) == (
         visit(app).settings,
@@ -42,14 +41,14 @@ def test_a_bad_address_value_is_named_and_the_page_still_shows(query):
     app = start(**query)
     message = app.error[0].value.replace("\\", "")
     assert "Part of this address was ignored" in message and next(iter(query)) in message
-    assert table_with(app, "f_5")["f_5"][4] == 1.5876
+    assert table_with(app, "f_5")["f_5"][3] == 1.5876
 
 
 def test_an_address_for_a_table_that_the_visitor_lacks_shows_no_other():
     app = start(table="0123abcd")
     browser_tab.receive(visit(app), None, None)
-    assert "does not have" in text(app.run()) and not app.dataframe
-    assert press(app, "Open the height example instead").dataframe
+    assert "does not have" in text(app.run()) and not live(app, "table")
+    assert live(press(app, "Open the height example instead"), "table")
 
 
 def test_the_commands_table_is_there_again_after_a_reload(tmp_path, monkeypatch):

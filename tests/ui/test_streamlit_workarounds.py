@@ -1,7 +1,6 @@
 """Each workaround that needs no browser. tests/browser has those that do."""
 
 import gc
-import json
 from types import SimpleNamespace
 from unittest import mock
 
@@ -9,17 +8,16 @@ import pytest
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.uploaded_file_manager import UploadedFileRec
-from streamlit.testing.v1 import AppTest
 
 import gbdt_core as gbdt
 from gbdt_core.ui import streamlit_workarounds
-from tests.app import go_to, start, visit
+from tests.app import go_to, send, start, visit
 
 
 def test_old_models_are_not_kept_by_old_widgets():
     app = go_to(start(example="wave"), "convergence")
     for step in range(12):
-        app.slider(key="learning_rate").set_value(0.3 + step / 100).run()
+        send(app, "learning_rate", 0.3 + step / 100)
     gc.collect()
     data = visit(app).bench.trainer(visit(app).project).data
     assert sum(type(each) is gbdt.Model and each.data is data for each in gc.get_objects()) <= 2
@@ -57,15 +55,3 @@ def test_tracebacks_are_hidden_whatever_the_host_has_set():
     st.set_option("client.showErrorDetails", "full")
     start()
     assert st.get_option("client.showErrorDetails") == "none"
-
-
-def test_a_figure_reaches_the_page_without_validation():
-    def script():
-        import streamlit as st
-
-        from gbdt_core.ui.streamlit_workarounds import UncheckedFigure
-
-        st.plotly_chart(UncheckedFigure({"data": [{"type": "bar", "unknown": 1}], "layout": {}}))
-
-    (chart,) = AppTest.from_function(script).run().get("plotly_chart")
-    assert json.loads(chart.proto.spec)["data"][0]["unknown"] == 1

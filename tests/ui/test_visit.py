@@ -4,7 +4,7 @@ import pytest
 
 from gbdt_core.tables.table_edits import RowEdit
 from scripts.driver import ROOT
-from tests.app import go_to, labelled, press, start, table_with, text, upload, visit
+from tests.app import go_to, labelled, press, send, start, table_with, text, upload, visit
 from tests.sharing.test_project_format import FILE
 from tests.tables.test_table_reader import workbook
 
@@ -113,5 +113,5 @@ def test_undoing_an_edit_leaves_later_choices():
     app = go_to(start(), "data")
     visit(app).rename_column("height", "tall")
     visit(app).select_tree(4)
-    done = visit(press(app.run().select_slider[0].set_value(7).run(), "Undo"))
+    done = visit(press(send(app.run(), "n_trees", 7), "Undo"))
     assert (done.project.target, done.settings.n_trees, done.view.tree) == ("height", 7, 4)

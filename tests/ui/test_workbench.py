@@ -6,7 +6,7 @@ import weakref
 from gbdt_core.engine.boosting import Booster
 from gbdt_core.sharing.view import PAGES
 from gbdt_core.ui.state import memory_release
-from tests.app import go_to, start, visit
+from tests.app import go_to, send, start, visit
 
 
 def test_looking_around_never_retrains_and_more_trees_continue(monkeypatch):
@@ -16,11 +16,9 @@ def test_looking_around_never_retrains_and_more_trees_continue(monkeypatch):
     )
     for page in set(PAGES) - {"practice"}:
         go_to(app, page)
-    go_to(app, "trees").number_input(key="tree").set_value(40).run().select_slider[0].set_value(
-        50
-    ).run()
+    send(send(go_to(app, "trees"), "tree", 40), "n_trees", 50)
     assert not rounds
-    app.select_slider[0].set_value(125).run()
+    send(app, "n_trees", 125)
     assert rounds == list(range(101, 126))
 
 
@@ -33,4 +31,4 @@ def test_a_disconnected_visitor_holds_no_model_and_loses_no_action():
         memory_release.release(visit(app))
         gc.collect()
         assert held() is None, page
-    assert visit(app.select_slider[0].set_value(7).run()).settings.n_trees == 7
+    assert visit(send(app, "n_trees", 7)).settings.n_trees == 7

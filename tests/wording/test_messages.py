@@ -2,7 +2,6 @@
 
 import ast
 import gettext
-import json
 import re
 import string
 
@@ -13,9 +12,10 @@ from babel.messages.frontend import parse_mapping_cfg
 from gbdt_core.practice import practice_tables
 from gbdt_core.practice.exercises import Exercise
 from gbdt_core.sharing.reports import worked_solution, worksheet
+from gbdt_core.tables.example_tables import EXAMPLES
 from gbdt_core.wording import messages
 from scripts.driver import ROOT
-from tests.app import start, text, tour, upload, visit
+from tests.app import live, start, text, tour, upload, visit
 
 SOURCES = [*(ROOT / "gbdt_core").rglob("*.py"), *(ROOT / "pages").glob("*.py")]
 # What is not language: names from the table, symbols, and the product's own name.
@@ -73,23 +73,29 @@ def shown(app):
     yield re.sub(
         r"<[^>]*>|&\w+;|:color|\{foreground[^}]*\}", "", text(app).replace(style_sheet(app), "")
     )
-    for kind in (
-        "button",
-        "selectbox",
-        "multiselect",
-        "slider",
-        "number_input",
-        "tabs",
-        "expander",
-    ):
+    for kind in ("button", "selectbox", "multiselect", "tabs", "expander"):
         for widget in getattr(app, kind):
             yield from [widget.label, *getattr(widget, "options", ())]
     for grid in app.dataframe:
         if "role" not in grid.value:  # That one has labels for its columns and its roles.
             yield from [*map(str, grid.value.columns), *map(str, grid.value.to_numpy().ravel())]
-    for chart in app.get("plotly_chart"):
-        texts = re.findall(r'"(?:text|name|label|prefix)":"([^"]*)"', chart.proto.spec)
-        yield from (re.sub(r"<[^>]*>|&\w+;", "", json.loads(f'"{each}"')) for each in texts)
+    for kind in ("table", "slider", "number", "select", "button", "play", "chart"):
+        yield from (re.sub(r"<[^>]*>|&\w+;", "", each) for each in words_in(live(app, kind)))
+
+
+def words_in(spec, is_read=False):
+    """A chart's traces have names that are read. A control's name is for Python alone."""
+    read = {"text", "label", "labels", "title", "help", "hint", "cells", "ticktext", "placeholder"}
+    if isinstance(spec, dict):
+        for key, part in spec.items():
+            is_name = key == "name" and "type" in spec
+            part = [text for _, text in part] if key == "options" else part
+            yield from words_in(part, key in {*read, "options"} or is_name)
+    elif isinstance(spec, list):
+        for part in spec:
+            yield from words_in(part, is_read)
+    elif is_read and isinstance(spec, str):
+        yield spec
 
 
 def style_sheet(app):
@@ -118,4 +124,4 @@ def test_every_page_can_be_shown_without_a_word_of_english(labels, monkeypatch):
     for page in (worked_solution(model, "T", visit(app).project.table), worksheet(exercise, True)):
         words = re.sub(r"(?s)<style>.*</style>|<[^>]*>|&\w+;", "", page.decode())
         english.update(re.findall(r"[A-Za-z][a-z]{2,}", NOT_WORDS.sub("", words)))
-    assert not english
+    assert english <= set(EXAMPLES)  # Their names are those that Python and addresses use.

@@ -52,21 +52,20 @@ def plain_tree(
 
 
 def picture_picker() -> str:
-    label, options = (
-        _("Format of a saved picture"),
-        {"options": ["png", "svg"], "format_func": str.upper},
-    )
+    label = _("Format of a saved picture")
+    options = {"options": ["png", "svg"], "format_func": str.upper}
     return str(
         widgets.view_control(st.segmented_control, label, "picture", required=True, **options)
     )
 
 
 def tree_graph(
-    scene: Scene, picture: str = "", height: int = 0, is_growing: bool = False
+    scene: Scene, picture: str = "", height: int = 0, is_growing: bool = False, share: float = 1
 ) -> live.Spec:
     """With a `picture` format, it is the large tree, which can be saved.
 
-    While it `is_growing`, it has only the splits up to the selected one.
+    While it `is_growing`, it has only the splits up to the selected one. It may have only a
+    `share` of the usual room.
     """
     (width, levels), selected = room(bool(picture)), scene.split_node if is_growing else scene.node
     top, made = tree_figures.window_top(selected, levels), splits_in_order(scene.tree)
@@ -77,7 +76,7 @@ def tree_graph(
         selected=selected,
         followed=scene.followed_leaf,
         is_growing=is_growing,
-        width=width,
+        width=max(round(width * share), _ROOM[browser_tab.NARROW][0]),
         height=height,
     )
     saving = {"format": picture, "filename": f"tree_{scene.number}", "scale": 2}

@@ -24,6 +24,7 @@ from gbdt_core.ui.state.session import listen
 from gbdt_core.wording.messages import N_, _
 
 _LEAVES_WORKED, _SIDE_ROWS = 8, 30
+_SHARE = 0.8  # Of the page. The algorithm has the rest.
 
 
 def _halves() -> list[Any]:
@@ -119,7 +120,7 @@ def split(scene: Scene) -> None:
     with left:
         outcome = live.text(summary.outcome, "banner")
         table = tree_panels.split_table(summary, picked, 7, max(scene.visit.width // 18, 50))
-        tree = tree_panels.tree_graph(scene, height=215, is_growing=True)
+        tree = tree_panels.tree_graph(scene, height=215, is_growing=True, share=_SHARE)
         live.show(
             live.group("stack", tree, table, live.text(summary.extent), outcome), "candidates"
         )
@@ -165,7 +166,7 @@ def leaves(scene: Scene) -> None:
     widgets.heading(_("The tree: one value for each leaf"))
     left, right = _halves()
     with left:
-        live.show(tree_panels.tree_graph(scene), "tree_graph")
+        live.show(tree_panels.tree_graph(scene, share=_SHARE), "tree_graph")
     with right:
         under = scene.node.leaves
         widgets.formulas(map(scene.round.leaf_line, under[:_LEAVES_WORKED]))
@@ -180,16 +181,12 @@ def leaves(scene: Scene) -> None:
 def update(scene: Scene) -> None:
     model, step, (row, which) = scene.model, scene.round, _shown_row(scene)
     widgets.heading(_("The update: take a small step"))
-    left, right = _halves()
-    with left:
-        widgets.say(_("Each row moves by its leaf's value times the learning rate."), which)
-        scores = model.fit.scores_after(step.number)[:, row]
-        widgets.formulas(
-            [step.update_line(row), *fitted_lines(model, scores, scene.output, step.after_name)]
-        )
-        widgets.say(step.loss_change())
-    with right:
-        live.show(tree_panels.row_list(scene, all_rows(model), step.update_table, 12), "updates")
+    widgets.say(_("Each row moves by its leaf's value times the learning rate."), which)
+    scores = model.fit.scores_after(step.number)[:, row]
+    chance = fitted_lines(model, scores, scene.output, step.after_name)
+    widgets.formulas([step.update_line(row), *chance])
+    live.show(tree_panels.row_list(scene, all_rows(model), step.update_table), "updates")
+    widgets.say(step.loss_change())
 
 
 def libraries_panel(scene: Scene) -> None:
