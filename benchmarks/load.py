@@ -33,7 +33,7 @@ def timed(action: Callable[[], object]) -> float:
 def expected_losses(content: bytes) -> list[str]:
     table = gbdt.read_table(content)
     models = [gbdt.train(table, "y", learning_rate=rate, validation=0.2) for rate in RATES]
-    return [model.notation.loss(model.losses["training"].iloc[-1]) for model in models]
+    return [model.notation.loss(model.losses["training"].iloc[1]) for model in models]
 
 
 def attend(url: str, everyone: threading.Barrier, content: bytes, losses: list[str]) -> list[float]:
@@ -42,8 +42,8 @@ def attend(url: str, everyone: threading.Barrier, content: bytes, losses: list[s
         everyone.wait(300)
         times = []
         for rate, loss in zip(RATES, losses, strict=True):
-            times.append(timed(partial(visitor.slide, "Learning rate", rate)))
-            if f" {loss}." not in visitor.text:
+            times.append(timed(partial(visitor.send, "learning_rate", rate)))
+            if f"training {loss}" not in visitor.text:
                 raise RuntimeError("A visitor got an answer that is not their table's.")
         with suppress(threading.BrokenBarrierError):  # Whoever failed reports it.
             everyone.wait(60)  # Stay until the last one is done.
@@ -60,7 +60,7 @@ def a_class(server: driver.Server) -> None:
     with Visitor(server.url) as visitor:
         visitor.upload(tables[0])
         for count in range(1, RERUNS + 1):
-            visitor.slide("Learning rate", 0.01 + count % 97 / 100)
+            visitor.send("learning_rate", 0.01 + count % 97 / 100)
             if count in (100, RERUNS):
                 print_row([f"one visitor, {count:,} reruns", megabytes(), ""])
     for wave in ("first", "second"):
@@ -96,7 +96,7 @@ def largest_pages(server: driver.Server) -> None:
             waits: list[float] = []
             while not training.done():
                 waits.append(
-                    timed(partial(other.slide, "Learning rate", RATES[len(waits) % CHANGES]))
+                    timed(partial(other.send, "learning_rate", RATES[len(waits) % CHANGES]))
                 )
                 time.sleep(0.05)
             training.result()

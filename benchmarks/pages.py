@@ -1,4 +1,4 @@
-"""From a key press on a slider to the page's last repaint, over that of a bare Streamlit page."""
+"""How quickly pages follow a key press and a drag, beside a bare Streamlit page."""
 
 import argparse
 import tempfile
@@ -11,6 +11,7 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.common import friedman, print_header, print_row
 from gbdt_core.sharing.view import PAGES
+from gbdt_core.tables.example_tables import EXAMPLES
 from scripts import driver
 
 BARE = Path(__file__).with_name("bare_page.py")
@@ -52,13 +53,18 @@ def press_time(page: Page, label: str) -> float:
     return float(median(times))
 
 
+def bare_time(browser: Browser, url: str) -> float:
+    with open_page(browser, url) as page:
+        return press_time(page, SLIDERS[1])
+
+
 def page_times(browser: Browser, url: str, title: str, table: Path | None) -> list[float]:
     page = open_page(browser, url)
     if table:
         driver.upload(page, table)
     driver.go_to(page, title)
-    if title == "Walkthrough":  # Its start is nearly empty; a round is not.
-        page.get_by_role("button", name="Next").click()
+    if title == "Walkthrough":  # Its start is nearly empty; a split is its fullest step.
+        page.get_by_role("button", name="Next").click(click_count=2)
         driver.settle(page)
     times = [press_time(page, label) for label in SLIDERS]
     page.close()
@@ -75,15 +81,47 @@ def latency(browser: Browser, folder: Path, names: Sequence[str]) -> None:
         driver.serve(driver.streamlit_command(BARE), folder=folder) as bare,
     ):
         for name in names:
-            page = open_page(browser, bare.url)
-            peer = press_time(page, SLIDERS[1])
-            page.close()
+            peer = bare_time(browser, bare.url)
             times = [
                 each
                 for file in (None, table)
                 for each in page_times(browser, ours.url, name.title(), file)
             ]
             print_row([name.title(), *(each / peer for each in times), round(peer)])
+
+
+_COUNT_PICTURES = """() => {
+  const frames = (window.frames_drawn = new Set());
+  const count = () => requestAnimationFrame((time) => frames.add(time));
+  const everything = { subtree: true, childList: true, attributes: true };
+  new MutationObserver(count).observe(document.querySelector(".fit .plot"), everything);
+}"""
+
+
+def pictures_a_second(browser: Browser, url: str) -> float:
+    """While the rate is dragged to and fro, so that each picture is of a newly trained model."""
+    page = open_page(browser, url)
+    page.evaluate(_COUNT_PICTURES)
+    slider = driver.slider(page, "Learning rate")
+    (left, y), (right, _) = driver.along(slider, 0.05), driver.along(slider, 0.95)
+    sweep = [(left + (right - left) * step / 45, y) for step in (*range(45), *range(45, 0, -1))]
+    start = time.perf_counter()
+    driver.drag(page, sweep * 2, pause_ms=8)
+    rate = page.evaluate("window.frames_drawn.size") / (time.perf_counter() - start)
+    page.close()
+    return float(rate)
+
+
+def drags(browser: Browser, folder: Path) -> None:
+    print_header("example", "pictures in the bare page's time", "pictures a second")
+    with (
+        driver.serve() as ours,
+        driver.serve(driver.streamlit_command(BARE), folder=folder) as bare,
+    ):
+        for name in EXAMPLES:
+            peer = bare_time(browser, bare.url)
+            rate = pictures_a_second(browser, f"{ours.url}/?example={name}")
+            print_row([name, rate * peer / 1000, round(rate)])
 
 
 def start_time(browser: Browser, command: Sequence[str], folder: Path) -> float:
@@ -111,4 +149,5 @@ if __name__ == "__main__":
     parser.add_argument("pages", nargs="*", default=PAGES)
     with tempfile.TemporaryDirectory() as scratch, driver.chromium() as chromium:
         latency(chromium, Path(scratch), parser.parse_args().pages)
+        drags(chromium, Path(scratch))
         start(chromium, Path(scratch))

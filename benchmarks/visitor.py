@@ -1,9 +1,11 @@
 """A visitor without a browser: it speaks Streamlit's own protocol to a server on loopback."""
 
+import json
 from contextlib import AbstractContextManager
 from typing import Any
 
 import requests
+from streamlit.components.v2.bidi_component.main import _make_trigger_id
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
@@ -18,7 +20,7 @@ class Visitor(AbstractContextManager["Visitor"]):
         self._connection = connect(f"{url.replace('http', 'ws')}/_stcore/stream", max_size=None)
         self._socket = self._connection.__enter__()
         self.elements: list[Any] = []
-        self.n_bytes = 0
+        self.n_bytes = self._n_inputs = 0
         self.run()
 
     def __exit__(self, *_: object) -> None:
@@ -56,13 +58,17 @@ class Visitor(AbstractContextManager["Visitor"]):
 
     @property
     def text(self) -> str:
-        return " ".join(each.body for each in self.all("markdown")).replace("\\", "")
+        return " ".join(each.json for each in self.all("bidi_component"))
 
-    def slide(self, label: str, value: float) -> None:
+    def send(self, name: str, value: float) -> None:
+        """As scripts/channel.js does."""
+        self._n_inputs += 1
+        tab = next(each for each in self.all("bidi_component") if each.json.startswith('{"tab"'))
+        inputs = [{"number": self._n_inputs, "name": name, "value": value, "isLive": False}]
         message = BackMsg()
-        slider = next(each for each in self.all("slider") if each.label == label)
-        message.rerun_script.widget_states.widgets.add(id=slider.id).double_array_value.data.append(
-            value
+        message.rerun_script.widget_states.widgets.add(
+            id=_make_trigger_id(tab.id, "events"),
+            json_trigger_value=json.dumps([{"event": "inputs", "value": inputs}]),
         )
         self.run(message=message)
 

@@ -3,42 +3,41 @@
 import io
 
 from PIL import Image
-from playwright.sync_api import Browser
+from playwright.sync_api import Page
 
 from scripts import driver
 
 DOCS = driver.ROOT / "docs"
-_SHOW_FRAME = """(plot, index) => Plotly.animate(plot, [plot._transitionData._frames[index].name],
-  { mode: "immediate", frame: { duration: 0, redraw: true }, transition: { duration: 0 } })"""
 
 
-def overview(browser: Browser, url: str) -> None:
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
+def screenshot(page: Page) -> Image.Image:
+    return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+
+
+def overview(page: Page, url: str) -> None:
     page.goto(url)
     driver.settle(page, 1500)
-    page.screenshot(path=DOCS / "overview.png")
+    screenshot(page).save(DOCS / "overview.png")
 
 
-def convergence(browser: Browser, url: str) -> None:
-    page = browser.new_page(viewport={"width": 1100, "height": 1000})
-    page.goto(f"{url}/convergence?example=wave&trees=25")
+def playing(page: Page, url: str) -> None:
+    """Some rounds, and then higher learning rates."""
+    page.goto(f"{url}/?example=wave&trees=20&held_out=0")
     driver.settle(page, 1500)
-    plot, frames = page.locator(".st-key-animation .js-plotly-plot"), []
-    for index in range(plot.evaluate("plot => plot._transitionData._frames.length")):
-        plot.evaluate(_SHOW_FRAME, index)
-        page.wait_for_timeout(250)
-        frames.append(Image.open(io.BytesIO(plot.screenshot())).convert("RGB").quantize(64))
-    durations = [300] * (len(frames) - 1) + [2000]
-    frames[0].save(
-        DOCS / "convergence.gif",
-        save_all=True,
-        append_images=frames[1:],
-        duration=durations,
-        loop=0,
+    frames = [screenshot(page)]
+    for label, keys in (("Round", ["ArrowRight"] * 9), ("Learning rate", ["PageUp"] * 7)):
+        for key in keys:
+            driver.slider(page, label).press(key)
+            driver.settle(page, 200)
+            frames.append(screenshot(page))
+    first, *others = (frame.quantize(128, dither=Image.Dither.NONE) for frame in frames)
+    durations = [1200, *[450] * (len(others) - 1), 1500]
+    first.save(
+        DOCS / "playing.gif", save_all=True, append_images=others, duration=durations, loop=0
     )
 
 
 if __name__ == "__main__":
     with driver.serve() as server, driver.chromium() as chromium:
-        overview(chromium, server.url)
-        convergence(chromium, server.url)
+        for make in (overview, playing):
+            make(chromium.new_page(viewport={"width": 1280, "height": 720}), server.url)
