@@ -3,6 +3,7 @@
 import argparse
 import io
 import tracemalloc
+import warnings
 from functools import partial
 from itertools import product
 from statistics import geometric_mean
@@ -62,14 +63,23 @@ def prediction() -> None:
 
 
 def reading() -> None:
-    print_header("clean CSV", "our time over pandas.read_csv")
-    numbers = friedman(250_000, 10)
+    print_header("file", "our time over pandas'")
     mixed = friedman(650_000, 10).round(4)
     mixed["x8"] = pd.cut(mixed["x8"], 4, labels=["Lyon", "Oslo", "Porto", "Zürich"])
     mixed["x9"] = pd.Timestamp("2020-01-01") + pd.to_timedelta((mixed["x9"] * 999).round(), "D")
-    for name, table in (("numbers", numbers), ("numbers, text and dates", mixed)):
-        content = table.to_csv(index=False).encode()
-        theirs = seconds(lambda: pd.read_csv(io.BytesIO(content)), 2)  # noqa: B023
+    lines = mixed[:200_000].to_csv(index=False).splitlines(keepends=True)
+    lines[100_000] = lines[100_000].rpartition(",")[0] + "\n"
+    mixed[:30_000].to_excel(workbook := io.BytesIO(), index=False)
+    files = {
+        "CSV of numbers": friedman(250_000, 10).to_csv(index=False).encode(),
+        "CSV of numbers, text and dates": mixed.to_csv(index=False).encode(),
+        "CSV of 200,000 rows, one of them short": "".join(lines).encode(),
+        "xlsx of 30,000 x 11": workbook.getvalue(),
+    }
+    warnings.simplefilter("ignore", gbdt.InputWarning)
+    for name, content in files.items():
+        peer = partial(pd.read_excel, engine="calamine") if "xlsx" in name else pd.read_csv
+        theirs = seconds(lambda: peer(io.BytesIO(content)), 2)  # noqa: B023
         ours = seconds(partial(gbdt.read_table, content), 2)
         print_row([f"{name}, {len(content) / 2**20:.0f} MB", ours / theirs])
 

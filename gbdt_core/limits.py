@@ -10,6 +10,7 @@ from gbdt_core.wording.messages import N_, _, quoted, sentences
 # A leaf takes memory for as long as the model lives, so it is priced like this many cells.
 LEAF_WORK = 4000
 FILE_TOO_LARGE = N_("The file is larger than the limit of {megabytes:,} MB.")
+UNPACKED_TOO_LARGE = N_("Unpacked, the file is larger than the limit of {megabytes:,} MB.")
 
 
 @dataclass(frozen=True)

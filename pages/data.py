@@ -15,6 +15,10 @@ with example_panel:
     source_panels.example_picker(visit)
 with upload_panel:
     source_panels.uploader(visit)
+with widgets.toolbar():
+    column_panels.target_picker(visit)
+    source_panels.part_pickers(visit)
+    column_panels.offers(visit)
 with widgets.slot():
     source_panels.reading_options(visit)
 
@@ -25,6 +29,7 @@ with widgets.toolbar():
     widgets.button(_("Reset"), visit.reset, icon=":material/restart_alt:", disabled=not is_changed)
     column_panels.column_buttons(visit)
     source_panels.paste_box(visit)
+    source_panels.empty_table_button(visit)
     page = widgets.pager(
         len(table), table_editor.PAGE_ROWS, "table_page", visit.view.row and visit.view.row - 1
     )
@@ -40,7 +45,6 @@ messages = widgets.slot()
 widgets.heading(_("The columns"))
 choice_panel, role_panel = widgets.panels()
 with choice_panel:
-    column_panels.target_picker(visit)
     column_panels.feature_picker(visit)
 with role_panel:
     column_panels.role_table(visit)

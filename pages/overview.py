@@ -9,6 +9,8 @@ with shell.header():
     source_panels.example_list(visit)
     column_panels.target_picker(visit, is_compact=True)
     source_panels.uploader(visit, is_compact=True)
+    source_panels.part_pickers(visit)
+    column_panels.offers(visit)
 with widgets.slot():
     if visit.project.source.notices:  # They may advise correcting how the file is read.
         source_panels.reading_options(visit)

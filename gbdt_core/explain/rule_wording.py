@@ -10,7 +10,7 @@ import pandas as pd
 
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.tree_nodes import Node, Rule, Stop
-from gbdt_core.tables.cell_texts import cell_text
+from gbdt_core.tables.cell_texts import cell_text, time_text
 from gbdt_core.tables.date_parsing import to_moments
 from gbdt_core.tables.row_encoding import Feature
 from gbdt_core.tables.typed_columns import Role
@@ -24,6 +24,8 @@ def value_text(feature: Feature, value: float) -> str:
         return _("blank")
     if feature.kind is Role.CATEGORY:
         return feature.categories[int(value)]
+    if feature.kind is Role.TIME:
+        return time_text(value)
     cell = pd.Timestamp(to_moments(np.array([value]))[0]) if feature.kind is Role.DATE else value
     return cell_text(cell) or ""
 
@@ -48,7 +50,7 @@ def threshold_text(model: Model, feature: int, threshold: float, beside: float =
 
 def _roundings(threshold: float, kind: Role) -> Iterator[float]:
     """Shorter values nearby, the shortest first."""
-    if kind is Role.DATE:
+    if kind in (Role.DATE, Role.TIME):
         yield from (float(math.ceil(threshold / unit) * unit) for unit in (86_400, 3600, 60, 1))
         return
     for digits in range(6, 17):

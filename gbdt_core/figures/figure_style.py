@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from gbdt_core.model.trained_model import Model
+from gbdt_core.tables.cell_texts import time_text
 from gbdt_core.tables.date_parsing import to_moments
+from gbdt_core.tables.time_parsing import round_times
 from gbdt_core.tables.typed_columns import Role
 from gbdt_core.wording.messages import _, shorten
 
@@ -138,6 +140,7 @@ class FeatureAxis:
         self.feature = model.ensemble.features[feature]
         self.is_category = self.feature.kind is Role.CATEGORY
         self._codes = np.empty(0) if grid is None else grid[~np.isnan(grid)]
+        self._values = model.data.values[feature]
 
     def place(self, values: np.ndarray) -> Any:
         if self.is_category:
@@ -166,6 +169,9 @@ class FeatureAxis:
             options["range"] = [-0.5, len(names) - 0.5]
         elif span:
             options["range"] = list(self.place(np.array(span)))
+        if self.feature.kind is Role.TIME:
+            ticks = round_times(*(span or (np.nanmin(self._values), np.nanmax(self._values))))
+            options |= {"tickvals": ticks, "ticktext": [time_text(each) for each in ticks]}
         kind = "date" if self.feature.kind is Role.DATE else "linear"
         return axis(plain(self.feature.name), type=kind, **options)
 

@@ -14,6 +14,7 @@ from gbdt_core.model.split_criterion import tie_with
 from gbdt_core.model.tree_nodes import Node, Rule
 from gbdt_core.settings import Settings
 from gbdt_core.tables.date_parsing import to_moments
+from gbdt_core.tables.time_parsing import to_durations
 from gbdt_core.tables.typed_columns import Role
 
 _MOST_NAMES = 30
@@ -99,6 +100,8 @@ class NodeSplits:
         thresholds: Any = splits.thresholds
         if feature.kind is Role.DATE:
             thresholds = pd.Series(to_moments(thresholds)).to_numpy(object)
+        elif feature.kind is Role.TIME:
+            thresholds = pd.Series(to_durations(thresholds)).to_numpy(object)
         elif feature.kind is Role.CATEGORY:
             names = [feature.categories[code] for code in found.levels]
             thresholds = np.array([_name_sides(names, cut) for cut in found.cut], object)

@@ -48,8 +48,9 @@ OF_A_FILE = Refusals(
 
 
 def is_project(content: bytes) -> bool:
-    """JSON starts like this, and no table's header does."""
-    return re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"[^"]*"\s*:', content) is not None
+    """JSON starts like this, and no table's header does. The table reader refuses other JSON."""
+    is_json = re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"[^"]*"\s*:', content) is not None
+    return is_json and FORMAT.encode() in content
 
 
 def to_json(project: Project, view: View) -> bytes:
@@ -153,15 +154,17 @@ def load_project(document: Document, limits: Limits, known: KnownTables) -> Proj
 
 def _load_table(stored: Document, limits: Limits) -> Table:
     frame = load_frame(stored["columns"], limits)
-    if "reading" not in stored:
-        return Table.of(frame)
+    if "reading" not in stored:  # In version 1, times and numbers with a unit were categories.
+        newer = [each for each in Table.of(frame).columns if each.unit or each.kind is Role.TIME]
+        return Table.of(frame, {each.name: Role.CATEGORY for each in newer})
     reading = stored["reading"]
     kinds = dict(zip(frame.columns, map(Role, reading["kinds"]), strict=True))
     if not set(kinds.values()) <= set(KINDS):
         raise ValueError
     decimal = ReadOptions(decimal=of_type(reading["decimal"], str)).decimal or "."
+    units = {name: of_type(unit, str) for name, unit in reading.get("units", {}).items()}
     return replace(
         Table.of(frame, kinds),
-        spelling=Spelling(decimal, of_type(reading["day_first"], bool, type(None))),
+        spelling=Spelling(decimal, of_type(reading["day_first"], bool, type(None)), units),
         left_out={name: Reason(why) for name, why in reading["left_out"].items()},
     )

@@ -10,10 +10,11 @@ from pandas.api import types
 
 from gbdt_core.limits import Limits
 from gbdt_core.tables.cell_texts import are_whole, column_text
-from gbdt_core.tables.packed_files import read_parquet
+from gbdt_core.tables.parquet_files import read_parquet
+from gbdt_core.tables.time_parsing import read_times, to_durations
 
 _MOST_READABLE_BYTES = 2**19  # A larger table is Parquet: as JSON it could outgrow the limits.
-_STORED_TYPES = (pa.int64(), pa.float64(), pa.timestamp("us"), pa.large_string())
+_STORED_TYPES = (pa.int64(), pa.float64(), pa.timestamp("us"), pa.duration("us"), pa.large_string())
 
 
 def of_type(value: Any, *allowed: type) -> Any:
@@ -32,7 +33,7 @@ def dump_frame(frame: pd.DataFrame) -> list[dict[str, Any]] | str:
 
 def _dump_column(series: pd.Series) -> dict[str, Any]:
     if not types.is_numeric_dtype(series.dtype):
-        kind = "date" if types.is_datetime64_any_dtype(series.dtype) else "text"
+        kind = {"M": "date", "m": "time"}.get(series.dtype.kind, "text")
         return {"type": kind, "cells": column_text(series).to_pylist()}
     values = series.to_numpy(float)
     cells, is_whole = values.astype(object), are_whole(values)
@@ -43,9 +44,9 @@ def _dump_column(series: pd.Series) -> dict[str, Any]:
 def load_frame(stored: list[dict[str, Any]] | str, limits: Limits) -> pd.DataFrame:
     """Raises InputError past a limit, and one of Python's own errors if `stored` is malformed."""
     if isinstance(stored, str):
-        table = read_parquet(base64.b64decode(stored, validate=True), limits.in_memory)
+        table, left_out = read_parquet(base64.b64decode(stored, validate=True), limits.in_memory)
         is_ours = all(kind in _STORED_TYPES for kind in table.schema.types)
-        if not is_ours or len(set(table.column_names)) < table.num_columns:
+        if left_out or not is_ours or len(set(table.column_names)) < table.num_columns:
             raise ValueError
         return table.to_pandas(split_blocks=True)
     n_rows = len(stored[0]["cells"])
@@ -74,5 +75,6 @@ def _load_dates(cells: list[Any]) -> pd.Series:
 _LOADERS = {
     "number": _load_numbers,
     "date": _load_dates,
+    "time": lambda cells: pd.Series(to_durations(read_times(pa.array(cells, pa.string())))),
     "text": lambda cells: pd.Series(cells, dtype="str"),
 }

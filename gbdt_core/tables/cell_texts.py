@@ -34,7 +34,16 @@ def cell_text(value: object) -> str | None:
         return str(int(value) if are_whole(np.float64(value)) else value)
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        return time_text(value.total_seconds())
     return str(value)
+
+
+def time_text(seconds: float) -> str:
+    """Hours go on past 24, so that a time of day and a duration are written alike."""
+    minutes, micros = divmod(round(abs(seconds) * 1e6), 60_000_000)
+    clock = f"{'-' * bool(seconds < 0)}{minutes // 60}:{minutes % 60:02}:{micros / 1e6:09.6f}"
+    return clock.rstrip("0").rstrip(".")
 
 
 def one_way_text(value: object) -> str | None:

@@ -21,6 +21,9 @@ _NAMED_MEASURE = re.compile(
     r"(?i)[a-z]_?\d*|(.*[\W_])?(time|second|minute|hour|day|week|month|year|age|step|dose|size"
     r"|feature|temp|temperature|speed|weight|value|rank|level)s?([\W_\d].*)?"
 )
+_NAMED_ROWS = re.compile(r"index|Unnamed: 0|(?i:row[\W_]?names?)")
+# The surest first: `class` can be a ticket's, and `y` a coordinate.
+_NAMED_TARGET = ("target|目标", "labels?|标签", "class|outcome", "y", "是否.+")
 _NAMED_NOTE = re.compile(r"(?i)(comment|note|remark|description)s?")
 
 
@@ -86,9 +89,8 @@ def assign_roles(
 
 def reason_to_leave_out(column: Column) -> Reason | None:
     name, values = column.name, column.values
-    if name.lower() == "id" or (name == "index" and _are_labels(column)):
-        return Reason.IDENTIFIER
-    if (_NAMED_ID.fullmatch(name) or name == "Unnamed: 0") and _are_labels(column):
+    is_named_so = _NAMED_ID.fullmatch(name) or _NAMED_ROWS.fullmatch(name)
+    if name.lower() == "id" or (is_named_so and _are_labels(column)):
         return Reason.IDENTIFIER
     if column.is_empty:
         return Reason.EMPTY
@@ -113,7 +115,7 @@ def reason_to_leave_out(column: Column) -> Reason | None:
 def _are_labels(column: Column) -> bool:
     """All different, and not measured."""
     values = column.values[~np.isnan(column.values)]
-    is_whole = column.kind is not Role.DATE and are_whole(values).all()
+    is_whole = column.kind not in (Role.DATE, Role.TIME) and are_whole(values).all()
     return is_whole and len(np.unique(values)) == len(values)
 
 
@@ -126,10 +128,23 @@ def _numbers_the_rows(column: Column) -> bool:
     return is_long and not _NAMED_MEASURE.fullmatch(column.name) and _counts_up(column.values)
 
 
+def is_named_like_a_target(name: str) -> bool:
+    return any(re.fullmatch(pattern, name.lower()) for pattern in _NAMED_TARGET)
+
+
 def guess_target(columns: Sequence[Column]) -> str:
-    """The last column, or the last that can be predicted."""
-    for column in reversed(columns):
-        is_predictable = column.kind is Role.NUMBER or 2 <= len(column.categories) <= MAX_CLASSES
+    """Of the columns that can be predicted, one that is named like a target, or else the last."""
+    # Beside an x, a y that is not last is a coordinate.
+    has_x = any(column.name.lower() == "x" for column in columns)
+    named = [
+        column
+        for pattern in _NAMED_TARGET
+        for column in reversed(columns)
+        if re.fullmatch(pattern, column.name.lower()) and not (has_x and pattern == "y")
+    ]
+    for column in (*named, *reversed(columns)):
+        is_measured = column.kind in (Role.NUMBER, Role.TIME)
+        is_predictable = is_measured or 2 <= len(column.categories) <= MAX_CLASSES
         if is_predictable and reason_to_leave_out(column) in (None, Reason.CONSTANT):
             return column.name
     raise InputError(

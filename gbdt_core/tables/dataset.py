@@ -1,6 +1,5 @@
 """A table with its target and features chosen, as the arrays that the engine trains on."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,13 +12,16 @@ from gbdt_core.engine.histograms import MAX_ROWS
 from gbdt_core.engine.sorted_columns import Columns, sort_columns
 from gbdt_core.errors import InputError
 from gbdt_core.settings import MAX_CLASSES
+from gbdt_core.tables.cell_texts import are_whole
 from gbdt_core.tables.column_roles import Reason
 from gbdt_core.tables.row_encoding import Feature
 from gbdt_core.tables.settled_table import Table
+from gbdt_core.tables.table_edits import spelled_alike
 from gbdt_core.tables.typed_columns import KINDS, Column, Role, keep_rows, read_column
 from gbdt_core.wording.messages import N_, _, listed, ngettext, quoted
 
 _LARGEST_TARGET = 1e100  # Its square, summed over every row, is still finite.
+_FEW_VALUES = 10
 _PLAIN_REASONS = (Reason.IDENTIFIER, Reason.CONSTANT, Reason.EMPTY, Reason.CHOSEN)
 
 
@@ -36,6 +38,8 @@ class Dataset:
     def __init__(self, table: Table, target: str, chosen: Mapping[str, Role]) -> None:
         if not len(table):
             raise InputError(_("The table has no rows."))
+        if all(column.is_empty and not column.strays for column in table.columns):
+            raise InputError(_("The table is empty. Type or paste its cells on the Data page."))
         self.table, self.spelling = table.frame, table.spelling
         self.roles = table.roles(target, chosen)
         self._target_place = table.names.index(target)
@@ -50,6 +54,11 @@ class Dataset:
                 _("The engine cannot train on more than {most:,} rows.", most=MAX_ROWS)
             )
         self.notices = list(_set_aside_notices(target, np.flatnonzero(~has_target)))
+        self.unevenly_spelled: list[str] = []  # Columns with both Yes and yes.
+        self._check_spelling(self._target)
+        if self._target.kind is Role.TIME:
+            message = N_("The target {name} holds times, so the model counts it in seconds.")
+            self.notices.append(_(message, name=quoted(target)))
         used = []
         for place, column in enumerate(table.columns):
             role = self.roles[column.name].role
@@ -57,7 +66,8 @@ class Dataset:
                 if role is not column.kind:
                     column = self._read_as(role, column, place)
                     self.notices += [notice.text for notice in column.notices]
-                self.notices += [*column.stray_notices(), *_spelling_notices(column)]
+                self.notices += column.stray_notices()
+                self._check_spelling(column)
                 used.append(
                     column if len(self.rows) == len(table) else keep_rows(column, self.rows)
                 )
@@ -70,6 +80,15 @@ class Dataset:
 
     def _read_as(self, kind: Role, column: Column, place: int) -> Column:
         return self.spelling.read(column.name, self.table.iloc[:, place], kind, np.empty(0))
+
+    def _check_spelling(self, column: Column) -> None:
+        if alike := spelled_alike(column):
+            one, other = map(quoted, sorted(min(alike.items())))
+            message = N_(
+                "Column {name} has both {one} and {other}. They count as different categories."
+            )
+            self.notices.append(_(message, name=quoted(column.name), one=one, other=other))
+            self.unevenly_spelled.append(column.name)
 
     def _check_features(self, used: Sequence[Column]) -> None:
         left_out = {name: each.reason for name, each in self.roles.items() if each.reason}
@@ -103,6 +122,15 @@ class Dataset:
         return bool(self._target.kind is Role.CATEGORY or is_binary)
 
     @cached_property
+    def n_possible_classes(self) -> int:
+        """Of a target whose few, repeated whole numbers might be labels. Otherwise 0."""
+        values = self._target.values[self.rows]
+        if self._target.kind is not Role.NUMBER or not are_whole(values).all():
+            return 0
+        count = len(pd.unique(values))
+        return count if 2 <= count <= min(_FEW_VALUES, len(values) / 2) else 0
+
+    @cached_property
     def numbers(self) -> tuple[Target, np.ndarray]:
         """The target as numbers."""
         column = self._target
@@ -129,8 +157,9 @@ class Dataset:
         column, series = self._target, self.table.iloc[:, self._target_place]
         if column.kind is not Role.CATEGORY:
             column = read_column(column.name, series, Role.CATEGORY)
+        column = keep_rows(column, self.rows)
         self._check_classes(column.categories)
-        codes, n_classes = column.values[self.rows].astype(np.intp), len(column.categories)
+        codes, n_classes = column.values.astype(np.intp), len(column.categories)
         first_rows = self.rows[[int(np.argmax(codes == code)) for code in range(n_classes)]]
         examples = series.iloc[first_rows].tolist()
         is_text = types.is_string_dtype(series.dtype) and isinstance(examples[0], str)
@@ -167,17 +196,3 @@ def _set_aside_notices(target: str, rows: np.ndarray) -> Iterator[str]:
             name=quoted(target),
             rows=listed([str(row + 1) for row in rows[:5]], count=len(rows)),
         )
-
-
-def _spelling_notices(column: Column) -> Iterator[str]:
-    spellings: dict[str, str] = {}
-    for name in column.categories:
-        key = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
-        if spellings.setdefault(key, name) != name:
-            yield _(
-                "Column {name} has both {one} and {other}. They count as different categories.",
-                name=quoted(column.name),
-                one=quoted(spellings[key]),
-                other=quoted(name),
-            )
-            break

@@ -1,12 +1,12 @@
 """Split CSV, TSV and similar text into cells."""
 
-import codecs
 import csv
 import io
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -15,110 +15,96 @@ from gbdt_core.limits import Limits
 from gbdt_core.tables.file_cells import (
     HEAD_ROWS,
     FileCells,
-    Header,
     Line,
     ReadOptions,
-    are_values,
-    find_header,
     is_empty,
     to_columns,
 )
 from gbdt_core.tables.table_notices import Notice
-from gbdt_core.wording.messages import N_, _, ngettext, quoted
+from gbdt_core.tables.table_outline import (
+    Header,
+    find_footer,
+    find_header,
+    is_comment,
+    quoted_lines,
+    take_head,
+)
+from gbdt_core.tables.text_dialects import SAMPLE_BYTES, find_quote
+from gbdt_core.wording.messages import N_, _, ngettext
 
-# Left to choose among all encodings, chardet takes short Western files for Chinese ones.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
-SEPARATORS = {
-    ",": N_("commas"),
-    ";": N_("semicolons"),
-    "\t": N_("tabs"),
-    "|": N_("bars"),
-    " ": N_("spaces"),
-}
-_SAMPLE_BYTES = 20_000
 _FILLED_TOO_LARGE = N_(
     "With its short rows filled out, the table is larger than the limit of {megabytes:,} MB."
 )
 _BATCH_ROWS = 20_000
 _END = "\ue000end"  # A last line of our own: an unclosed quote swallows it.
+# Those who type one of these mix it with another. It becomes the second, outside quotes.
+_MIXED = {" ": ("\t", " "), "，": ("，", ",")}
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text as UTF-8, and the encoding that it had."""
-    import chardet  # Slow to import, and not needed until a file is read.
-
-    # Plain ASCII says nothing about the encoding, so start at the line where it ends.
-    blocks = range(0, len(content), _SAMPLE_BYTES)
-    start = next((at for at in blocks if not content[at : at + _SAMPLE_BYTES].isascii()), 0)
-    start = (content.rfind(b"\n", 0, start) + 1) // 2 * 2  # Even, in case it is UTF-16.
-    sample = content[start : start + 8 * _SAMPLE_BYTES]
-    found = encoding or chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
-    if found is None:
-        raise InputError(
-            _(
-                "This is not a text file, an xlsx workbook or a Parquet file. "
-                "If it is text with control characters in it, set its encoding."
-            )
-        )
-    try:
-        if found in ("ascii", "utf-8"):  # Checked in place: decoding would double the time.
-            offsets = pa.array([0, len(content)]).buffers()[1]
-            pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(content)).validate(full=True)
-            return content.removeprefix(codecs.BOM_UTF8), "utf-8"
-        return content.decode(found).removeprefix("\ufeff").encode(), found
-    except (ValueError, LookupError):
-        message = N_("The file is not {encoding} text. Set another encoding.")
-        raise InputError(_(message, encoding=quoted(found))) from None
-
-
-def find_separator(text: bytes) -> str:
-    import clevercsv
-
-    if declared := re.match(rb'"?sep=([ -~\t])"?[,;]*[\r\n]', text):
-        return declared[1].decode()
-    lines = text[:_SAMPLE_BYTES].decode(errors="ignore").splitlines()
-    lines = lines[:-1] if len(text) > _SAMPLE_BYTES and len(lines) > 1 else lines
-    lines = [line.strip(" ") for line in lines if line.strip()][:HEAD_ROWS]
-    # A separator stands on most lines.
-    marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in lines) >= len(lines)]
-    if not lines or _is_one_column(lines):
-        return ";" if marks == [","] else ","
-    if not marks:
-        words = [line.split() for line in lines[len(lines) // 2 :]]
-        is_aligned = len({len(each) for each in words}) == 1 and len(words[0]) > 1
-        return " " if is_aligned and are_values(pa.array(words[-1])).any() else ","
-    sample = "\n".join(lines)
-    dialect = clevercsv.Detector().detect(sample, delimiters=marks) if marks[1:] else None
-    return dialect.delimiter if dialect and dialect.delimiter in marks else marks[0]
-
-
-def _is_one_column(lines: list[str]) -> bool:
-    """One name over whole lines such as `750,5` or `2020-01-01 10:00`."""
-    if len(lines) < 2 or "," in lines[0] or re.search(r"^\d+ \d", lines[1]):
-        return False
-    return bool(are_values(pa.array(lines[1:])).all())
+class _Dialect(NamedTuple):
+    separator: str
+    quote: str
 
 
 def split_text(text: bytes, separator: str, options: ReadOptions, limits: Limits) -> FileCells:
-    head = []
-    for number, cells in islice(_lines(text, separator, []), HEAD_ROWS + (options.header_row or 0)):
-        limits.check_shape(n_columns=len(cells) - 1)  # One may be a trailing separator.
-        head.append((number, cells))
+    quote = find_quote(text, separator)
+    if separator in _MIXED:
+        other, separator = _MIXED[separator]
+        parts = text.split(quote.encode())
+        parts[::2] = [part.replace(other.encode(), separator.encode()) for part in parts[::2]]
+        text = quote.encode().join(parts)
+    dialect = _Dialect(separator, quote)
+    head = take_head(_narrow(_lines(text, dialect, []), limits), options.header_row)
     header = find_header(head, options.header_row)
-    notices = list(header.notices)
-    columns = _split_quickly(text, separator, header, limits)
+    notices, n_lines = list(header.notices), _count_lines(text)
+    tail = _last_lines(text, n_lines, dialect)
+    if footer := find_footer([line for line, _start in tail], head, header):
+        text = text[: next(start for line, start in tail if line[0] == footer.first_row)]
+        n_lines = footer.first_row - 1
+        notices.append(footer.notice)
+    fitter = _Fitter(header)
+    columns = _split_quickly(text, n_lines, dialect, fitter, limits)
     if columns is None:
-        columns = _split_by_line(text, separator, header, limits, notices)
-    return FileCells(header.names, columns, header.row, notices)
+        columns = _split_by_line(text, dialect, fitter, limits, notices)
+    return FileCells(header.names, columns, header.row, notices + list(fitter.notices()))
 
 
-def _lines(text: bytes, separator: str, notices: list[Notice]) -> Iterator[Line]:
+def _narrow(lines: Iterator[Line], limits: Limits) -> Iterator[Line]:
+    for line in lines:
+        limits.check_shape(n_columns=len(line[1]) - 2)  # It may start and end with a separator.
+        yield line
+
+
+def _count_lines(text: bytes) -> int:
+    is_end = np.frombuffer(text, np.uint8) == ord("\n" if b"\n" in text else "\r")
+    return int(np.count_nonzero(is_end[:-1])) + 1
+
+
+def _last_lines(text: bytes, n_lines: int, dialect: _Dialect) -> list[tuple[Line, int]]:
+    """With where each starts. They go back no further than a quote that spans lines."""
+    ends = text[-SAMPLE_BYTES:].splitlines(keepends=True)[1:]
+    tail: list[tuple[Line, int]] = []
+    start = len(text)
+    for number, line in zip(range(n_lines, 0, -1), reversed(ends), strict=False):
+        if len(tail) == HEAD_ROWS or line.count(dialect.quote.encode()) % 2:
+            break
+        start -= len(line)
+        try:
+            tail += [((number, cells), start) for _first, cells in _lines(line, dialect, [])]
+        except InputError:
+            break
+    return tail[::-1]
+
+
+def _lines(text: bytes, dialect: _Dialect, notices: list[Notice]) -> Iterator[Line]:
     """The rows that are not empty, each with the number of its first line."""
+    separator = dialect.separator
     stream = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     lines = (line.strip() for line in stream) if separator == " " else stream
     reader = csv.reader(
         (line for part in (lines, [_END]) for line in part),
         delimiter=separator,
+        quotechar=dialect.quote,
         skipinitialspace=True,
     )
     number = 1
@@ -149,24 +135,92 @@ def _hides_a_row(cells: list[str], separator: str) -> bool:
     return max(cell.count(separator) for cell in cells) >= max(len(cells) - 1, 1)
 
 
+class _Fitter:
+    """Gives lines the table's width, and remembers those that did not have it."""
+
+    def __init__(self, header: Header) -> None:
+        self.header, self.width = header, len(header.names)
+        self._short_lines: dict[int, int] = {}  # By row.
+        self._comments: list[Line] = []
+
+    def fit(self, row: int, line: Line) -> Sequence[str]:
+        (number, cells), header, width = line, self.header, self.width
+        if len(cells) == width:
+            return cells
+        if is_empty(cells):
+            return [""] * width
+        if is_comment(cells) and not cells[0][1:2].isalnum():
+            self._comments.append(line)
+            return [""] * width
+        if not is_empty(cells[width:]):
+            raise InputError(
+                _(
+                    "Line {line:,} has {cells} cells, but the table has only {columns}. "
+                    "Put quotes around a cell that holds the separator, or set the separator "
+                    "or the header row.",
+                    line=number,
+                    cells=len(cells),
+                    columns=width,
+                )
+            )
+        if any(header.names[len(cells) :]) or (not header.row and len(cells) < width):
+            self._short_lines[row] = number
+        return [*cells[:width], *[""] * (width - len(cells))]
+
+    def notices(self) -> Iterator[Notice]:
+        if self._short_lines:
+            text = ngettext(
+                "{count:,} row had too few cells (the first on line {line:,}). "
+                "The cells missing at the end count as blank.",
+                "{count:,} rows had too few cells (the first on line {line:,}). "
+                "The cells missing at the end count as blank.",
+                len(self._short_lines),
+                line=min(self._short_lines.values()),
+            )
+            yield Notice(text, self.header.names[-1].strip(), tuple(self._short_lines))
+        if self._comments:
+            text = ngettext(
+                "{count:,} comment among the rows left out: {lines}.",
+                "{count:,} comments among the rows left out: {lines}.",
+                len(self._comments),
+                lines=quoted_lines(self._comments),
+            )
+            yield Notice(text)
+
+
 def _split_quickly(
-    text: bytes, separator: str, header: Header, limits: Limits
+    text: bytes, n_lines: int, dialect: _Dialect, fitter: _Fitter, limits: Limits
 ) -> list[pa.Array] | None:
-    """Arrow's reader, if every line is one row of the right width. Otherwise None."""
-    tail = text[-_SAMPLE_BYTES:]
-    n_rows = text.count(b"\n", 0, len(text) - len(tail) + len(tail.rstrip(b"\r\n")))
-    n_rows += 2 - header.first_data_row
-    has_quotes = b'"' in text
-    if not 0 < n_rows <= limits.rows or separator == " " or not separator.isascii():
+    """Arrow's reader, if every line is one row and few have another width. Otherwise None."""
+    (separator, quote), first = dialect, fitter.header.first_data_row
+    n_rows, has_quotes = n_lines + 1 - first, quote.encode() in text
+    if not 0 < n_rows <= limits.rows or n_rows * fitter.width > limits.n_bytes:
         return None
-    if has_quotes and (f'{separator} "'.encode() in text or text.count(b'"') % 2):
+    if separator == " " or not separator.isascii() or b"```" in text[:SAMPLE_BYTES]:
         return None
-    names = [str(index) for index in range(len(header.names))]
+    if has_quotes and (f"{separator} {quote}".encode() in text or text.count(quote.encode()) % 2):
+        return None
+    names = [str(index) for index in range(fitter.width)]
+    odd: dict[int, str] = {}  # By line.
+
+    def set_aside(row: Any) -> str:
+        odd[row.number] = row.text
+        return "skip" if len(odd) <= _BATCH_ROWS else "error"
+
+    # Arrow numbers the lines only on one thread. Counting separators tells if that is needed.
+    n_separators = np.count_nonzero(np.frombuffer(text, np.uint8) == ord(separator))
+    is_even = n_separators == n_lines * (fitter.width - 1)
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(text),
-            pyarrow.csv.ReadOptions(skip_rows=header.first_data_row - 1, column_names=names),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
+            pyarrow.csv.ReadOptions(use_threads=is_even, skip_rows=first - 1, column_names=names),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                quote_char=quote,
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
+                invalid_row_handler=None if is_even else set_aside,
+            ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()),
                 null_values=[""],
@@ -176,45 +230,43 @@ def _split_quickly(
         )
     except pa.ArrowInvalid:
         return None
-    return table.columns if len(table) == n_rows else None
+    if len(table) + len(odd) != n_rows:
+        return None
+    return _with_odd_lines(table, odd, dialect, fitter).columns
+
+
+def _with_odd_lines(
+    table: pa.Table, odd: dict[int, str], dialect: _Dialect, fitter: _Fitter
+) -> pa.Table:
+    """Put the lines that Arrow set aside back in their places."""
+    if not odd:
+        return table
+    places = np.array(list(odd)) - fitter.header.first_data_row
+    rows = []
+    for place, (number, line) in zip(places.tolist(), odd.items(), strict=True):
+        cells: Sequence[str] = next(_lines(line.encode(), dialect, []), (0, ()))[1]
+        rows.append(fitter.fit(place, (number, cells)))
+    fitted = [cells.cast(pa.string()) for cells in to_columns(rows, fitter.width)]
+    others = pa.table(fitted, schema=table.schema)
+    places -= np.arange(len(odd))  # Among the table's own rows.
+    if len(odd) > HEAD_ROWS:  # Slices cost nothing to make, but many of them slow what follows.
+        order = np.insert(np.arange(len(table)), places, len(table) + np.arange(len(odd)))
+        return pa.concat_tables([table, others]).take(order)
+    pieces = [table[: places[0]]]
+    for index, end in enumerate([*places[1:], len(table)]):
+        pieces += [others[index : index + 1], table[places[index] : end]]
+    return pa.concat_tables(pieces)
 
 
 def _split_by_line(
-    text: bytes, separator: str, header: Header, limits: Limits, notices: list[Notice]
+    text: bytes, dialect: _Dialect, fitter: _Fitter, limits: Limits, notices: list[Notice]
 ) -> list[pa.Array]:
-    width = len(header.names)
-    lines = (line for line in _lines(text, separator, notices) if line[0] >= header.first_data_row)
+    first, width = fitter.header.first_data_row, fitter.width
+    lines = (line for line in _lines(text, dialect, notices) if line[0] >= first)
     batches, n_rows = [to_columns([], width)], 0
-    short_lines: dict[int, int] = {}  # By row.
     while batch := list(islice(lines, _BATCH_ROWS)):
+        limits.check_shape(n_rows + len(batch))
+        limits.check_size((n_rows + len(batch)) * width, _FILLED_TOO_LARGE)
+        batches.append(to_columns([fitter.fit(*each) for each in enumerate(batch, n_rows)], width))
         n_rows += len(batch)
-        limits.check_shape(n_rows)
-        limits.check_size(n_rows * width, _FILLED_TOO_LARGE)
-        rows = []
-        for row, (number, cells) in enumerate(batch, n_rows - len(batch)):
-            if not is_empty(cells[width:]):
-                raise InputError(
-                    _(
-                        "Line {line:,} has {cells} cells, but the table has only {columns}. "
-                        "Put quotes around a cell that holds the separator, or set the separator "
-                        "or the header row.",
-                        line=number,
-                        cells=len(cells),
-                        columns=width,
-                    )
-                )
-            if any(header.names[len(cells) :]) or (not header.row and len(cells) < width):
-                short_lines[row] = number
-            rows.append([*cells[:width], *[""] * (width - len(cells))])
-        batches.append(to_columns(rows, width))
-    if short_lines:
-        notice = ngettext(
-            "{count:,} row had too few cells (the first on line {line:,}). "
-            "The cells missing at the end count as blank.",
-            "{count:,} rows had too few cells (the first on line {line:,}). "
-            "The cells missing at the end count as blank.",
-            len(short_lines),
-            line=min(short_lines.values()),
-        )
-        notices.append(Notice(notice, header.names[-1].strip(), tuple(short_lines)))
     return [pa.chunked_array(parts) for parts in zip(*batches, strict=True)]

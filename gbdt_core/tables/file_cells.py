@@ -1,19 +1,20 @@
-"""A file's cells before they are typed, and where its header is."""
+"""A file's cells before they are typed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from statistics import median_low
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gbdt_core.errors import InputError
-from gbdt_core.tables.cell_texts import BLANKS, matches
+from gbdt_core.tables.cell_texts import SAMPLE_ROWS, matches
 from gbdt_core.tables.date_parsing import LOOKS_LIKE_A_DATE
-from gbdt_core.tables.number_parsing import SLIP, read_numbers
+from gbdt_core.tables.number_parsing import read_numbers
 from gbdt_core.tables.table_notices import Notice
-from gbdt_core.wording.messages import N_, _, listed, ngettext, quoted
+from gbdt_core.tables.time_parsing import LOOKS_LIKE_A_TIME
+from gbdt_core.wording.messages import N_, _, ngettext, quoted
 
 HEAD_ROWS = 60
 # Leftover separators are what a spreadsheet writes after opening a file with the wrong one.
@@ -33,6 +34,7 @@ class ReadOptions:
     header_row: int | None = None  # Counted from 1. 0 means that there is none.
     sheet: str | None = None
     day_first: bool | None = None
+    member: str | None = None  # Of a zip archive.
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -51,13 +53,58 @@ class FileCells:
     header_row: int
     notices: list[Notice] = field(default_factory=list)
 
+    def drop_what_is_no_data(self) -> None:
+        """Rows without a cell, columns without a name or a cell, and the header's repeats."""
+        kept = [
+            (name, cells)
+            for name, cells in zip(self.names, self.columns, strict=True)
+            if name or not (_are_empty(cells[:SAMPLE_ROWS]).all() and _are_empty(cells).all())
+        ]
+        self.names, self.columns = [each[0] for each in kept], [each[1] for each in kept]
+        self._drop(self._rows_where(lambda _name, cells: _are_empty(cells)))
+        if self.header_row and len(kept) > 1:
+            repeats = self._rows_where(_are_named)
+            self._drop(repeats)
+            if repeats.any():
+                text = ngettext(
+                    "{count:,} row that repeats the header was left out.",
+                    "{count:,} rows that repeat the header were left out.",
+                    int(repeats.sum()),
+                )
+                self.notices.append(Notice(text))
 
-@dataclass(frozen=True)
-class Header:
-    row: int  # 0 if there is none.
-    names: list[str]
-    first_data_row: int
-    notices: list[Notice]
+    def _rows_where(self, holds: Callable[[str, pa.Array], np.ndarray]) -> np.ndarray:
+        """In every column. Each is asked only about the rows that are still in question."""
+        if not self.columns:
+            return np.empty(0, np.bool_)
+        found = holds(self.names[0], self.columns[0])
+        for name, cells in zip(self.names[1:], self.columns[1:], strict=True):
+            if found.any():
+                found[found] = holds(name, cells.filter(found))
+        return found
+
+    def _drop(self, rows: np.ndarray) -> None:
+        if rows.all():
+            raise InputError(_("The table has no rows under its header."))
+        if rows.any():
+            self.columns = [cells.filter(~rows) for cells in self.columns]
+            places = np.cumsum(~rows) - 1
+            self.notices = [
+                notice._replace(rows=tuple(places[list(notice.rows)].tolist()))
+                for notice in self.notices
+            ]
+
+
+def _are_empty(cells: pa.Array) -> np.ndarray:
+    """Trimming is several times quicker than matching EMPTY_CELL."""
+    lengths = pc.binary_length(pc.ascii_ltrim(cells, " \t,;")).fill_null(0)
+    return np.asarray(lengths) == 0
+
+
+def _are_named(name: str, cells: pa.Array) -> np.ndarray:
+    """A file that was joined on may bring its byte-order mark along."""
+    bare = pc.utf8_trim(cells, ' "\ufeff')
+    return np.array(pc.equal(bare, name.strip()).fill_null(not name))
 
 
 def is_empty(cells: Sequence[str]) -> bool:
@@ -65,98 +112,9 @@ def is_empty(cells: Sequence[str]) -> bool:
 
 
 def are_values(cells: pa.Array) -> np.ndarray:
-    return read_numbers(cells).is_number | matches(cells, LOOKS_LIKE_A_DATE)
-
-
-def find_header(head: Sequence[Line], header_row: int | None) -> Header:
-    """`head` is the file's first lines that are not empty."""
-    if not head:
-        raise InputError(_("The file is empty."))
-    row = _guess_header_row(head) if header_row is None else header_row
-    if row == 0:
-        width = median_low(len(cells) for _number, cells in head)
-        start = next(number for number, cells in head if 2 * _n_filled(cells) >= _typical(head))
-        start = start if header_row is None else head[0][0]
-        names = [""] * max(width, len(dict(head)[start]))
-        text = _("No header was found, so the columns were numbered.")
-        notices = [Notice(text)] * (header_row is None)
-    else:
-        if row not in dict(head):
-            raise InputError(_("Row {row:,} is empty or too far down to be the header.", row=row))
-        start, notices = row, []
-        names = ["" if _is_empty(cell) else cell for cell in dict(head)[row]]
-    above = [quoted(" ".join(cells).strip()) for number, cells in head if number < start]
-    if above:
-        text = ngettext(
-            "{count:,} line above the table left out: {lines}.",
-            "{count:,} lines above the table left out: {lines}.",
-            len(above),
-            lines=listed(above, 3),
-        )
-        notices.append(Notice(text))
-    return Header(row, names, start + (row > 0), notices)
-
-
-def _n_filled(cells: Sequence[str]) -> int:
-    return sum(not _is_empty(cell) for cell in cells)
-
-
-def _typical(head: Sequence[Line]) -> int:
-    return median_low(_n_filled(cells) for _number, cells in head[len(head) // 2 :])
-
-
-def _guess_header_row(head: Sequence[Line]) -> int:
-    """The fullest line of words that stands before the first whole line of data."""
-    width = max(len(cells) for _number, cells in head)
-    flat = [
-        cell.strip() for _number, cells in head for cell in [*cells, *[""] * (width - len(cells))]
-    ]
-    cells = pa.array(flat, pa.large_string())
-    is_value, is_slip, is_filled, is_blank = np.reshape(
-        [
-            are_values(cells),
-            matches(cells, SLIP),
-            ~matches(cells, EMPTY_CELL),
-            [cell in BLANKS for cell in flat],
-        ],
-        (4, -1, width),
+    return read_numbers(cells).is_number | matches(
+        cells, f"{LOOKS_LIKE_A_DATE}|{LOOKS_LIKE_A_TIME}"
     )
-    is_word = is_filled & ~(is_value | is_slip | is_blank)
-    lower = slice(len(head) // 2, None)
-    holds_values = is_value[lower].sum(axis=0) > is_word[lower].sum(axis=0)
-    n_filled, n_words = is_filled.sum(axis=1), is_word[:, holds_values].sum(axis=1)
-    wide = np.flatnonzero(2 * n_filled > _typical(head)).tolist()
-    if not holds_values.any():
-        return head[wide[0]][0]
-    best, best_rank = 0, (0, 0)
-    for index in wide:
-        number, line = head[index]
-        has_no_data = not is_value[index].any() or n_words[index] or _counts_up(line)
-        if 2 * n_words[index] > holds_values.sum() or (index == wide[0] and has_no_data):
-            follows_gap = index > 0 and number > head[index - 1][0] + 1
-            rank = (n_filled[index] + follows_gap, n_words[index])
-            # Of two equal lines the upper is a title, unless the lower could be one odd row.
-            if rank > best_rank or (rank == best_rank and n_words[index] > 1):
-                best, best_rank = number, rank
-        elif n_filled[index] >= _typical(head) and not _is_last_of_preamble(head, index, n_words):
-            break
-    return best
-
-
-def _is_last_of_preamble(head: Sequence[Line], index: int, n_words: np.ndarray) -> bool:
-    """A line such as `Rows,4`, followed by a gap and then by words."""
-    return (
-        index + 1 < len(head) and head[index + 1][0] > head[index][0] + 1 and n_words[index + 1] > 0
-    )
-
-
-def _counts_up(cells: Sequence[str]) -> bool:
-    """Columns that are named by years, or 0, 1, 2 as pandas names them."""
-    numbers = [int(cell) for cell in cells if cell.strip().isdecimal() and len(cell) < 6]
-    if len(numbers) < 2 or numbers != sorted(set(numbers)):
-        return False
-    are_years = numbers[0] > 1900 and numbers[-1] <= 2100 and len(numbers) >= _n_filled(cells) - 1
-    return are_years or (numbers == list(range(_n_filled(cells))) and len(numbers) > 2)
 
 
 def to_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:

@@ -13,7 +13,7 @@ _GAP = r"[ '’\x{00a0}\x{202f}\x{2009}]"
 _GROUPED = r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}"  # Thousands, or lakhs.
 _NUMBER = rf"^[-+]?(?:(?:\d+|{_GROUPED})(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$|^[-+]?inf(?:inity)?$"
 STARTS_LIKE_A_NUMBER = rf"^[-+−(.,\s]*{_UNIT}?[-+−.,\s\x{{00a0}}]*(?:\pN|inf$|infinity$|∞)"
-PLACEHOLDER = r"^[-–—.*]+$"
+PLACEHOLDER = r"^[-–—−－.…*]+$"
 SLIP = rf"^[-+]?[\d.,]+\pL[\d.,]*$|{PLACEHOLDER}"  # Such as 6o, or a dash for "no value".
 TWO_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 

@@ -1,7 +1,7 @@
 """A table as it was read. Its spelling, kinds and guessed roles are settled once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 
@@ -38,15 +38,16 @@ class Table:
         if not frame.shape[1]:
             raise InputError(_("The table has no columns."))
         frame = frame.copy(deep=False)  # Copy-on-write then shields it from the caller's edits.
-        spelling, frame.attrs = frame.attrs.get(_ATTRIBUTE), {}
+        saved, frame.attrs = frame.attrs.get(_ATTRIBUTE), {}
         columns = tuple(
             read_column(str(name), series, (kinds or {}).get(str(name)))
             for name, series in frame.items()
         )
+        spelling = Spelling(**saved) if saved else Spelling(day_first=date_order(columns))
         return cls(
             frame,
             columns,
-            Spelling(**spelling) if spelling else Spelling(day_first=date_order(columns)),
+            replace(spelling, units={**spelling.units, **units_of(columns)}),
             reasons_to_leave_out(columns),
             (*notices, *(notice for column in columns for notice in column.notices)),
         )
@@ -66,6 +67,10 @@ def with_spelling(frame: pd.DataFrame, spelling: Spelling) -> pd.DataFrame:
     frame = frame.copy(deep=False)
     frame.attrs = {} if spelling == Spelling() else {_ATTRIBUTE: asdict(spelling)}
     return frame
+
+
+def units_of(columns: Sequence[Column]) -> dict[str, str]:
+    return {column.name: column.unit for column in columns if column.unit}
 
 
 def date_order(columns: Sequence[Column]) -> bool | None:

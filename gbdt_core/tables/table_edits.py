@@ -1,5 +1,6 @@
 """Changes to a table. Each returns a new table and leaves the old one for Undo."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,7 +10,7 @@ import pandas as pd
 from gbdt_core.errors import InputError
 from gbdt_core.tables.cell_texts import cell_text, column_text
 from gbdt_core.tables.column_roles import Reason, reason_to_leave_out
-from gbdt_core.tables.settled_table import Table, date_order
+from gbdt_core.tables.settled_table import Table, date_order, units_of
 from gbdt_core.tables.table_notices import Notice
 from gbdt_core.tables.table_reader import tidy_name
 from gbdt_core.tables.table_spelling import Spelling
@@ -17,6 +18,7 @@ from gbdt_core.tables.typed_columns import Column, Role, read_column, read_text
 from gbdt_core.wording.messages import _, quoted
 
 Typed = dict[int, str | None]  # One column's typed cells, by row.
+_EMPTY_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def edit_rows(table: Table, edit: RowEdit) -> Table:
         columns.append(column)
     reasons = {name: reason for name, reason in left_out.items() if reason}
     frame = pd.DataFrame(series, copy=False)
-    spelling = table.spelling
+    spelling = replace(table.spelling, units={**table.spelling.units, **units_of(columns)})
     if spelling.day_first is None:  # The first date that leaves no doubt settles it.
         sure = [column for column in columns if not column.notices]
         spelling = replace(spelling, day_first=date_order(sure))
@@ -160,6 +162,32 @@ def _new_name(table: Table, name: str) -> str:
     return name
 
 
+def empty_table() -> Table:
+    return Table.of(pd.DataFrame(np.nan, range(_EMPTY_ROWS), ["x", "y"]))
+
+
+def spelled_alike(column: Column) -> dict[str, str]:
+    """Categories that differ from a commoner one only in letter case or a last dot, to that one."""
+    keys = [
+        unicodedata.normalize("NFKC", each).casefold().rstrip(".") for each in column.categories
+    ]
+    if len(set(keys)) == len(keys):
+        return {}
+    codes = column.values[~np.isnan(column.values)].astype(np.intp)
+    commonest: dict[str, str] = {}
+    for code in np.argsort(-np.bincount(codes, minlength=len(keys)), kind="stable"):
+        commonest.setdefault(keys[code], column.categories[code])
+    pairs = zip(column.categories, keys, strict=True)
+    return {name: commonest[key] for name, key in pairs if commonest[key] != name}
+
+
+def merge_spellings(column: Column) -> RowEdit:
+    usual = spelled_alike(column)
+    new = {code: usual[name] for code, name in enumerate(column.categories) if name in usual}
+    rows = np.flatnonzero(np.isin(column.values, list(new))).tolist()
+    return RowEdit({row: {column.name: new[int(column.values[row])]} for row in rows})
+
+
 def add_column(table: Table, name: str) -> Table:
     column = Column(_new_name(table, name), Role.NUMBER, np.full(len(table), np.nan))
     frame = table.frame.copy(deep=False)
@@ -170,10 +198,11 @@ def add_column(table: Table, name: str) -> Table:
 
 def rename_column(table: Table, old: str, new: str) -> Table:
     new = _new_name(table, new)
+    units = {new if name == old else name: unit for name, unit in table.spelling.units.items()}
     return Table(
         table.frame.rename(columns={old: new}),
         tuple(replace(each, name=new) if each.name == old else each for each in table.columns),
-        table.spelling,
+        replace(table.spelling, units=units),
         {new if name == old else name: reason for name, reason in table.left_out.items()},
         tuple(
             notice._replace(text=notice.text.replace(quoted(old), quoted(new)), column=new)

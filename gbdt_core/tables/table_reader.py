@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import repeat
 from pathlib import Path
@@ -17,23 +18,26 @@ import pyarrow.compute as pc
 
 from gbdt_core.errors import InputError, warn
 from gbdt_core.limits import LOCAL, Limits
+from gbdt_core.tables.archives import member_names, unpack
 from gbdt_core.tables.cell_texts import (
     SAMPLE_ROWS,
     column_text,
     in_one_piece,
     matches,
-    one_way_text,
     text_series,
 )
-from gbdt_core.tables.delimited_text import SEPARATORS, decode, find_separator, split_text
+from gbdt_core.tables.delimited_text import split_text
 from gbdt_core.tables.file_cells import FileCells, ReadOptions
 from gbdt_core.tables.number_parsing import read_numbers
-from gbdt_core.tables.packed_files import DAMAGED_PARQUET, is_workbook, read_parquet, read_workbook
-from gbdt_core.tables.settled_table import date_order, with_spelling
+from gbdt_core.tables.parquet_files import DAMAGED_PARQUET, PARQUET_MARK, read_parquet
+from gbdt_core.tables.settled_table import date_order, units_of, with_spelling
 from gbdt_core.tables.table_notices import Notice
 from gbdt_core.tables.table_spelling import Spelling
+from gbdt_core.tables.text_dialects import SEPARATORS, decode, find_separator, refuse_other_formats
 from gbdt_core.tables.two_way_cells import Conventions
 from gbdt_core.tables.typed_columns import Column, read_column, read_text
+from gbdt_core.tables.workbook_cells import number_texts, read_workbook
+from gbdt_core.tables.workbook_formats import WORKBOOK_MARKS, open_workbook
 from gbdt_core.wording.messages import N_, _, listed, ngettext, quoted, rows_counted
 
 _SAVED_INDEX = re.compile(r"|Unnamed: 0|__index_level_0__")
@@ -56,10 +60,11 @@ def read_table(
     header_row: int | None = None,
     sheet: str | None = None,
     day_first: bool | None = None,
+    member: str | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, TXT, xlsx or Parquet file. What is not given is worked out from it."""
+    """Read text, a workbook or Parquet, zipped or not. What is not given is worked out from it."""
     limits = LOCAL.overridden()
-    options = ReadOptions(encoding, separator, decimal, header_row, sheet, day_first)
+    options = ReadOptions(encoding, separator, decimal, header_row, sheet, day_first, member)
     reading = read_bytes(load(source, limits), options, limits)
     warn(notice.text for notice in reading.notices)
     return reading.frame
@@ -85,9 +90,11 @@ def load(source: str | os.PathLike[str] | bytes | IO[bytes], limits: Limits) -> 
 
 def read_bytes(content: bytes, options: ReadOptions, limits: Limits) -> Reading:
     limits.check_size(len(content))
-    if content.startswith(b"PAR1"):
-        return _from_parquet(read_parquet(content, limits), _typed_cells)
-    grid, origin, separator = _split(content, options, limits)
+    first: list[Notice] = []
+    content = unpack(content, options.member, limits, first)
+    if content.startswith(PARQUET_MARK):
+        return _from_parquet(content, limits, first, _typed_cells)
+    grid, origin, separator = _split(content, options, limits, first)
     conventions = _conventions(grid.columns, replace(options, separator=separator))
     names = _unique_names(grid.names, grid.notices)
     with ThreadPoolExecutor(2) as pool:
@@ -100,7 +107,8 @@ def read_bytes(content: bytes, options: ReadOptions, limits: Limits) -> Reading:
         series = list(pool.map(Column.to_series, columns))
     grid.notices += [notice for column in columns for notice in column.notices]
     frame = _drop_total_row(_assemble(grid.names, names, series), grid.notices)
-    spelling = Spelling(conventions.decimal, options.day_first if day_first is None else day_first)
+    day_first = options.day_first if day_first is None else day_first
+    spelling = Spelling(conventions.decimal, day_first, units_of(columns))
     mark = _("decimal point") if conventions.decimal == "." else _("decimal comma")
     summary = _summary(frame, origin, mark, _header(grid))
     notices = tuple(each for each in grid.notices if all(row < len(frame) for row in each.rows))
@@ -110,52 +118,55 @@ def read_bytes(content: bytes, options: ReadOptions, limits: Limits) -> Reading:
 def read_as_given(content: bytes, limits: Limits) -> Reading:
     """For rows to predict: no cell is interpreted, so those that no model reads stay the same."""
     limits.check_size(len(content))
-    if content.startswith(b"PAR1"):
-        return _from_parquet(read_parquet(content, limits), _given_cells)
-    grid, origin, _ = _split(content, ReadOptions(), limits)
+    first: list[Notice] = []
+    content = unpack(content, None, limits, first)
+    if content.startswith(PARQUET_MARK):
+        return _from_parquet(content, limits, first, _given_cells)
+    grid, origin, _ = _split(content, ReadOptions(), limits, first)
     names = _unique_names(grid.names, grid.notices)
     series = [text_series(cells).replace("", None) for cells in grid.columns]
-    if is_workbook(content):
+    if content.startswith(WORKBOOK_MARKS):
         series = list(map(_as_stored, series))
     frame = pd.DataFrame(dict(zip(names, series, strict=True)), copy=False)
     summary = _summary(frame, origin, _header(grid))
     return Reading(frame, summary, tuple(grid.notices))
 
 
+def parts_of(content: bytes, member: str | None, limits: Limits) -> dict[str, list[str]]:
+    """What the options `member` and `sheet` can choose from, as far as the file can be read."""
+    parts: dict[str, list[str]] = {}
+    with suppress(InputError):
+        parts["member"] = member_names(content)
+        content = unpack(content, member, limits, [])
+        if content.startswith(WORKBOOK_MARKS):
+            parts["sheet"] = open_workbook(content, limits).names
+    return parts
+
+
 def _as_stored(cells: pd.Series) -> pd.Series:
     """A workbook's column of fractions as numbers again, without the digit that text needed."""
     numbers = pd.to_numeric(cells, errors="coerce").astype(float)
-    is_same = text_series(column_text(numbers, one_way_text)).equals(cells)
+    is_same = text_series(number_texts(numbers.to_numpy())).equals(cells)
     return numbers if is_same and (numbers % 1 > 0).any() else cells
 
 
 def _split(
-    content: bytes, options: ReadOptions, limits: Limits
+    content: bytes, options: ReadOptions, limits: Limits, notices: list[Notice]
 ) -> tuple[FileCells, str, str | None]:
     """The cells, what they were read from, and the separator if there is one."""
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(
-            _("This is an old xls or password-protected workbook. Save it as xlsx or CSV.")
-        )
     separator = None
-    if is_workbook(content):
-        grid, sheet, sheets = read_workbook(content, options, limits)
+    if content.startswith(WORKBOOK_MARKS):
+        grid, sheet = read_workbook(content, options, limits)
         origin = _("sheet {name}", name=quoted(sheet))
-        if len(sheets) > 1 and options.sheet is None:
-            others = listed([quoted(name) for name in sheets if name != sheet])
-            notice = _(
-                "Sheet {name} was read. The workbook also has {others}.",
-                name=quoted(sheet),
-                others=others,
-            )
-            grid.notices.append(Notice(notice))
     else:
-        text, encoding = decode(content, options.encoding)
+        text, encoding = decode(content, options.encoding, notices)
+        refuse_other_formats(text)
         separator = options.separator or find_separator(text)
         grid = split_text(text, separator, options, limits)
         marks = _(SEPARATORS[separator]) if separator in SEPARATORS else quoted(separator)
         origin = _("{encoding} text with {separators}", encoding=encoding.upper(), separators=marks)
-    _drop_empty(grid)
+    grid.notices[:0] = notices
+    grid.drop_what_is_no_data()
     limits.check_shape(len(grid.columns[0]), len(grid.columns))
     return grid, origin, separator
 
@@ -174,11 +185,19 @@ def _header(grid: FileCells) -> str:
 
 
 def _from_parquet(
-    stored: pa.Table, convert: Callable[[str, pa.Array, list[Notice]], pd.Series]
+    content: bytes,
+    limits: Limits,
+    notices: list[Notice],
+    convert: Callable[[str, pa.Array, list[Notice]], pd.Series],
 ) -> Reading:
+    stored, left_out = read_parquet(content, limits)
+    if left_out:
+        message = N_("Left out for holding lists, records or raw bytes: {columns}.")
+        notices.append(Notice(_(message, columns=listed([quoted(name) for name in left_out]))))
+        if not stored.num_columns:
+            raise InputError(notices[-1].text)
     if not stored.num_rows or not stored.num_columns:
         raise InputError(_("The table has no rows."))
-    notices: list[Notice] = []
     names = _unique_names(stored.column_names, notices)
     try:
         series = list(map(convert, names, stored.columns, repeat(notices)))
@@ -201,32 +220,6 @@ def _given_cells(name: str, cells: pa.Array, notices: list[Notice]) -> pd.Series
     if pa.types.is_floating(cells.type) or pa.types.is_duration(cells.type):
         return _typed_cells(name, cells, notices)
     return text_series(column_text(cells.to_pandas(integer_object_nulls=True)))
-
-
-def _is_empty(cells: pa.Array) -> np.ndarray:
-    """Trimming is several times quicker than matching EMPTY_CELL."""
-    lengths = pc.binary_length(pc.ascii_ltrim(cells, " \t,;")).fill_null(0)
-    return np.asarray(lengths) == 0
-
-
-def _drop_empty(grid: FileCells) -> None:
-    """Remove rows without a cell, and columns without a name or a cell."""
-    kept = [
-        (name, cells)
-        for name, cells in zip(grid.names, grid.columns, strict=True)
-        if name or not (_is_empty(cells[:SAMPLE_ROWS]).all() and _is_empty(cells).all())
-    ]
-    if not kept or not len(kept[0][1]):
-        raise InputError(_("The table has no rows under its header."))
-    grid.names, grid.columns = map(list, zip(*kept, strict=True))
-    is_empty = _is_empty(grid.columns[0])
-    for cells in grid.columns[1:]:
-        if is_empty.any():
-            is_empty[is_empty] = _is_empty(cells.filter(is_empty))
-    if is_empty.all():
-        raise InputError(_("The table has no rows under its header."))
-    if is_empty.any():
-        grid.columns = [cells.filter(~is_empty) for cells in grid.columns]
 
 
 def _conventions(columns: Iterable[pa.Array], options: ReadOptions) -> Conventions:

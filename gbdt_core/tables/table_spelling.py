@@ -1,6 +1,7 @@
 """How a table writes numbers and dates. Typed cells, pastes and batches are read by it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,17 @@ from gbdt_core.tables.cell_texts import (
 from gbdt_core.tables.date_parsing import read_dates
 from gbdt_core.tables.number_parsing import read_numbers
 from gbdt_core.tables.table_notices import Notice
+from gbdt_core.tables.time_parsing import read_times
 from gbdt_core.tables.two_way_cells import Conventions, Values, as_dates, doubtful_date, mixed_units
-from gbdt_core.tables.typed_columns import Column, Role, plain_numbers, read_column, spread
+from gbdt_core.tables.typed_columns import (
+    Column,
+    Role,
+    plain_numbers,
+    read_column,
+    spread,
+    without_placeholders,
+)
+from gbdt_core.tables.unit_parsing import without_unit
 from gbdt_core.wording.messages import N_, _, quoted
 
 _DATE_ADVICE = N_("Write it as 2024-12-31 if that is wrong.")
@@ -27,6 +37,7 @@ _DATE_ADVICE = N_("Write it as 2024-12-31 if that is wrong.")
 class Spelling:
     decimal: str = "."
     day_first: bool | None = None  # None if no date of the table needed an order.
+    units: Mapping[str, str] = field(default_factory=dict, hash=False)  # By column.
 
     @property
     def conventions(self) -> Conventions:
@@ -46,8 +57,12 @@ class Spelling:
             return plain
         distinct, indexes = distinct_cells(text)
         if kind is Role.DATE:
-            return spread(name, kind, self._dates(name, distinct), distinct, indexes)
-        return spread(name, kind, self._numbers(name, distinct, known), distinct, indexes)
+            found = self._dates(name, distinct)
+        elif kind is Role.TIME:
+            found = Values(read_times(distinct))
+        else:
+            found = self._numbers(name, without_unit(distinct, self.units.get(name, "")), known)
+        return spread(name, kind, found, distinct, without_placeholders(distinct, indexes))
 
     def _numbers(self, name: str, distinct: pa.Array, known: np.ndarray) -> Values:
         """In 1,315 the mark is decimal if the table or the other cells say so.

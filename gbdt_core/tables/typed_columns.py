@@ -1,4 +1,4 @@
-"""Decide what a column holds: numbers, dates or categories."""
+"""Decide what a column holds: numbers, dates, times or categories."""
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -22,7 +22,9 @@ from gbdt_core.tables.cell_texts import (
 from gbdt_core.tables.date_parsing import LOOKS_LIKE_A_DATE, to_moments, to_seconds
 from gbdt_core.tables.number_parsing import PLACEHOLDER, SLIP, STARTS_LIKE_A_NUMBER, TWO_WAY
 from gbdt_core.tables.table_notices import Notice
+from gbdt_core.tables.time_parsing import LOOKS_LIKE_A_TIME, read_times, to_durations
 from gbdt_core.tables.two_way_cells import AS_TYPED, Conventions, Values, as_dates, as_numbers
+from gbdt_core.tables.unit_parsing import shared_unit, without_unit
 from gbdt_core.wording.messages import N_, _, listed, quoted, sentences
 
 
@@ -32,6 +34,7 @@ class Role(StrEnum):
     NUMBER = N_("number")
     CATEGORY = N_("category")
     DATE = N_("date")
+    TIME = N_("time")
     TARGET = N_("target")
     LEFT_OUT = N_("left out")
 
@@ -40,7 +43,7 @@ class Role(StrEnum):
         return _(self.value)
 
 
-KINDS = (Role.NUMBER, Role.CATEGORY, Role.DATE)
+KINDS = (Role.NUMBER, Role.CATEGORY, Role.DATE, Role.TIME)
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Column:
     notices: tuple[Notice, ...] = ()
     as_typed: pa.Array | None = None  # With strays: the cells, if they mean the same on their own.
     day_first: bool | None = None  # The order in which its dates were read, if they needed one.
+    unit: str = ""  # That was taken off its numbers.
 
     @property
     def is_empty(self) -> bool:
@@ -67,11 +71,11 @@ class Column:
     def stray_notices(self) -> list[str]:
         if not self.strays:
             return []
-        message = (
-            N_("Column {name} has cells that are not finite numbers: {cells}.")
-            if self.kind is Role.NUMBER
-            else N_("Column {name} has cells that are not dates: {cells}.")
-        )
+        message = {
+            Role.NUMBER: N_("Column {name} has cells that are not finite numbers: {cells}."),
+            Role.DATE: N_("Column {name} has cells that are not dates: {cells}."),
+            Role.TIME: N_("Column {name} has cells that are not times: {cells}."),
+        }[self.kind]
         found = _(message, name=quoted(self.name), cells=self.name_strays())
         return [sentences(found, _("They count as blank until they are mended."))]
 
@@ -85,6 +89,8 @@ class Column:
             return text_series(pa.array(self.categories, pa.large_string()).take(codes))
         if self.kind is Role.DATE:
             series = pd.Series(to_moments(values))
+        elif self.kind is Role.TIME:
+            series = pd.Series(to_durations(values))
         elif are_whole(values[:SAMPLE_ROWS]).all() and are_whole(values).all():
             series = pd.Series(values.astype(np.int64), copy=False)
         else:
@@ -99,13 +105,13 @@ def read_column(name: str, series: pd.Series, kind: Role | None = None) -> Colum
     """Interpret a DataFrame's column, as `kind` if given."""
     dtype = series.dtype
     if types.is_float_dtype(dtype) or types.is_integer_dtype(dtype):
-        if kind in (None, Role.NUMBER):
-            return _finite(name, _as_written(series))
+        if kind in (None, Role.NUMBER, Role.TIME):
+            return replace(_finite(name, _as_written(series)), kind=kind or Role.NUMBER)
     elif types.is_datetime64_any_dtype(dtype):
         if kind in (None, Role.DATE):
             return Column(name, Role.DATE, to_seconds(series))
     elif types.is_timedelta64_dtype(dtype):
-        return read_column(name, series.dt.total_seconds(), kind)
+        return read_column(name, series.dt.total_seconds(), kind or Role.TIME)
     elif types.is_bool_dtype(dtype) and kind is Role.NUMBER:
         return Column(name, kind, series.to_numpy(float, na_value=np.nan))
     elif isinstance(dtype, pd.CategoricalDtype):
@@ -142,25 +148,47 @@ def read_text(
         return plain
     distinct, indexes = distinct_cells(cells)
     counts = np.bincount(indexes + 1, minlength=len(distinct) + 1)[1:]
+    # Among numbers, dates and times, a dash is a blank. A stored table keeps those that it has.
+    filled = indexes if kind else without_placeholders(distinct, indexes)
     for candidate, pattern, read in (
         (Role.DATE, LOOKS_LIKE_A_DATE, as_dates),
+        (Role.TIME, LOOKS_LIKE_A_TIME, _as_times),
         (Role.NUMBER, STARTS_LIKE_A_NUMBER, as_numbers),
     ):
         guessed = kind is None and _mostly(matches(distinct, pattern), distinct, counts)
         if kind is candidate or (guessed and not _are_codes(distinct)):
+            if guessed and candidate is Role.NUMBER and (unit := shared_unit(distinct, counts)):
+                found = as_numbers(name, without_unit(distinct, unit), conventions)
+                if _mostly(~np.isnan(found.values), distinct, counts):
+                    return _with_unit(spread(name, candidate, found, distinct, filled), unit)
             found = read(name, distinct, conventions)
             if kind is candidate or _mostly(~np.isnan(found.values), distinct, counts):
-                column = spread(name, candidate, found, distinct, indexes)
+                column = spread(name, candidate, found, distinct, filled)
                 rereadings = (read(name, distinct, each) for each in (Conventions(), AS_TYPED))
                 if column.strays and all(
                     np.array_equal(again.values, found.values, equal_nan=True) and not again.notices
                     for again in rereadings
                 ):
                     return replace(
-                        column, as_typed=distinct.take(pa.array(indexes, mask=indexes < 0))
+                        column, as_typed=distinct.take(pa.array(filled, mask=filled < 0))
                     )
                 return column
     return _as_categories(name, distinct, indexes)
+
+
+def _as_times(name: str, distinct: pa.Array, conventions: Conventions) -> Values:
+    return Values(read_times(distinct))
+
+
+def _with_unit(column: Column, unit: str) -> Column:
+    message = N_("Column {name} was read as numbers in {unit}.")
+    notice = Notice(_(message, name=quoted(column.name), unit=quoted(unit)), column.name)
+    return replace(column, unit=unit, notices=(notice, *column.notices))
+
+
+def without_placeholders(distinct: pa.Array, indexes: np.ndarray) -> np.ndarray:
+    is_placeholder = np.append(matches(distinct, PLACEHOLDER), False)
+    return np.where(is_placeholder[indexes], -1, indexes) if is_placeholder.any() else indexes
 
 
 def spread(name: str, kind: Role, found: Values, distinct: pa.Array, indexes: np.ndarray) -> Column:

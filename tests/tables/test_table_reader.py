@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import gzip
 import io
 import warnings
 import zipfile
@@ -48,6 +49,13 @@ def workbook(**sheets):
     return file.getvalue()
 
 
+def zipped(**files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
 SAME_TABLE = {
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
@@ -68,7 +76,7 @@ SAME_TABLE = {
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "trailing separator under the header only": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
     "accents apart": CLEAN.replace("ö", "o\u0308"),
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le")},
     "xlsx": workbook(flats=[[], [None, *TABLE], *([None, *row] for row in TABLE.to_numpy())]),
     "Parquet": TABLE.to_parquet(),
 }
@@ -86,6 +94,7 @@ def test_the_same_table_without_a_word(form):
     [
         ("Flats, spring 2024\n\n" + CLEAN, "1 line above the table"),
         ("Source,our survey\nRows,3\n\n" + CLEAN, "2 lines above"),
+        (CLEAN.encode("cp1252"), "a guess: Windows-1252 (Western), which gives “Köln”"),
         ("Flats;;\n" + GERMAN, "“Flats”"),
         (CLEAN + "Total,6.75,17180.5\n", "total of the others"),
         (
@@ -228,9 +237,7 @@ def far_apart_cells():
 
 
 def swollen_archive():
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("xl/worksheets/sheet1.xml", " " * 2**21)
-    return file.getvalue()
+    return zipped(**{"xl/worksheets/sheet1.xml": " " * 2**21})
 
 
 @pytest.mark.parametrize(
@@ -269,10 +276,26 @@ def test_examples_are_what_the_reader_makes_of_their_files(name):
     line_end=st.sampled_from(["\n", "\r\n", "\r"]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-    title=st.sampled_from(["", "Our survey"]),
+    title=st.sampled_from(["", "Our survey", "# made by us, in May; or June"]),
+    footer=st.sampled_from(["", "Source: our survey", "* Not all of them were asked, alas"]),
+    unit=st.sampled_from(["", " kg", "cm"]),
+    has_units_line=st.booleans(),
+    n_copies=st.integers(1, 2),
+    pack=st.sampled_from([bytes, gzip.compress, lambda content: zipped(table=content)]),
 )
 def test_random_tables_in_random_dialects(
-    seed, separator, decimal, line_end, encoding, quoting, title
+    seed,
+    separator,
+    decimal,
+    line_end,
+    encoding,
+    quoting,
+    title,
+    footer,
+    unit,
+    has_units_line,
+    n_copies,
+    pack,
 ):
     random = np.random.default_rng(seed)
     n_rows = random.integers(2, 30)
@@ -284,17 +307,20 @@ def test_random_tables_in_random_dialects(
         ),
         lambda: random.choice(words, n_rows),
         lambda: np.datetime64("2020-01-01", "us") + random.integers(0, 999, n_rows).astype("m8[D]"),
+        lambda: random.integers(0, 10**6, n_rows).astype("m8[s]").astype("m8[us]"),
     ]
     table = pd.DataFrame(
-        {f"field {index}": makers[random.integers(4)]() for index in range(random.integers(1, 5))}
+        {f"field {index}": makers[random.integers(5)]() for index in range(random.integers(1, 5))}
     )
-    table["y"] = random.integers(0, 99, n_rows) + 0.25
-    text = table.to_csv(
-        index=False, sep=separator, decimal=decimal, lineterminator=line_end, quoting=quoting
-    )
-    assert_frame_equal(
-        read(((title and title + line_end) + text).encode(encoding))[0], table, check_exact=True
-    )
+    table["y"] = random.permutation(99)[:n_rows] + 0.25
+    written = table.assign(y=[f"{each}{unit}".replace(".", decimal) for each in table["y"]])
+    dialect = {"sep": separator, "decimal": decimal, "lineterminator": line_end, "quoting": quoting}
+    header, rows = written.to_csv(index=False, **dialect).split(line_end, 1)
+    units = separator.join(["(m)"] * table.shape[1]) if has_units_line else ""
+    lines = [title, header, units, rows + (header + line_end + rows) * (n_copies - 1) + footer]
+    content = pack(line_end.join(filter(None, lines)).encode(encoding))
+    expected = pd.concat([table] * n_copies, ignore_index=True)
+    assert_frame_equal(read(content)[0], expected, check_exact=True)
 
 
 @pytest.mark.parametrize(

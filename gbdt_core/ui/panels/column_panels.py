@@ -1,17 +1,20 @@
 """The Data page's controls for columns: add, rename and remove them, and choose their roles."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from gbdt_core.errors import InputError
 from gbdt_core.tables.column_roles import Assignment
+from gbdt_core.tables.table_edits import merge_spellings
 from gbdt_core.tables.typed_columns import KINDS, Column, Role
 from gbdt_core.ui.controls import table_editor, widgets
 from gbdt_core.ui.state.session import callback
 from gbdt_core.ui.state.visit import Visit
-from gbdt_core.wording.messages import N_, _
+from gbdt_core.wording.messages import N_, _, quoted
 
 
 def column_buttons(visit: Visit) -> None:
@@ -44,8 +47,31 @@ def target_picker(visit: Visit, is_compact: bool = False) -> None:
         visit.set_target,
         "compact_target" if is_compact else "target",
         options=project.source.names,
-        **(compact if is_compact else {}),
+        **(compact if is_compact else {"width": 300}),
     )
+
+
+def offers(visit: Visit) -> None:
+    """One click each: classes for a target of few numbers, and one spelling for each category."""
+    project = visit.project
+    if project.example:
+        return
+    try:
+        data = visit.bench.trainer(project).data
+    except InputError:  # The page says what is wrong when it trains.
+        return
+    if data.n_possible_classes and not data.looks_like_classes and visit.settings.loss is None:
+        label = _("Treat as {count} classes", count=data.n_possible_classes)
+        widgets.button(label, partial(visit.choose, loss="log_loss"), key="as_classes")
+    if names := data.unevenly_spelled:
+        label = _("Merge the spellings in {name}", name=quoted(names[0]))
+        widgets.button(widgets.literal(label), _merge, visit, names[0], key="merge")
+
+
+def _merge(visit: Visit, name: str) -> None:
+    for column in visit.project.source.columns:
+        if column.name == name:
+            visit.edit_rows(merge_spellings(column))
 
 
 def feature_picker(visit: Visit) -> None:

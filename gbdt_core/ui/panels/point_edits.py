@@ -13,7 +13,7 @@ from gbdt_core.explain import fit_views
 from gbdt_core.explain.fit_views import RoundView
 from gbdt_core.figures import figure_style as style
 from gbdt_core.figures.figure_style import FeatureAxis
-from gbdt_core.tables.cell_texts import are_whole, one_way_text
+from gbdt_core.tables.cell_texts import are_whole, one_way_text, time_text
 from gbdt_core.tables.table_edits import RowEdit
 from gbdt_core.tables.typed_columns import Column, Role
 from gbdt_core.ui.state import browser_tab
@@ -37,6 +37,8 @@ def _cell(column: Column, coordinate: float) -> object:
     size = float(np.ptp(filled) or np.abs(filled).max() or 1) if len(filled) else 1.0
     if is_date:
         return pd.Timestamp(coordinate, unit="ms").round("D" if size > 9 * 86_400 else "s")
+    if column.kind is Role.TIME:
+        return time_text(round(coordinate / 60) * 60 if size > 3600 else round(coordinate))
     decimals = -math.floor(math.log10(size / _STEPS_ACROSS))
     keeps_whole = are_whole(filled).all() and size >= 10
     return one_way_text(float(round(coordinate, min(decimals, 0) if keeps_whole else decimals)))

@@ -10,31 +10,23 @@ from typing import Any
 import streamlit as st
 
 from gbdt_core.errors import InputError
-from gbdt_core.sharing.tab_storage import MAX_KEPT_MEGABYTES, can_be_kept
-from gbdt_core.tables.delimited_text import SEPARATORS
-from gbdt_core.tables.example_tables import EXAMPLES
+from gbdt_core.sharing.project import Project
+from gbdt_core.sharing.tab_storage import MAX_KEPT_MEGABYTES, Work, can_be_kept
+from gbdt_core.tables.column_roles import is_named_like_a_target
+from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE, EXAMPLES
 from gbdt_core.tables.file_cells import HEAD_ROWS, ReadOptions
-from gbdt_core.tables.packed_files import sheet_names
+from gbdt_core.tables.table_edits import empty_table
+from gbdt_core.tables.table_reader import parts_of
+from gbdt_core.tables.text_dialects import ENCODINGS, SEPARATORS
 from gbdt_core.ui.controls import widgets
 from gbdt_core.ui.state import address_bar, browser_tab, memory_release
-from gbdt_core.ui.state.choices import Upload
+from gbdt_core.ui.state.choices import Choices, Upload
 from gbdt_core.ui.state.session import callback, current_visit, page_state
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.ui.streamlit_workarounds import take_upload
 from gbdt_core.wording.messages import N_, _, quoted
 
 _AUTOMATIC = "*"  # No sheet can have this name.
-_ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1252": N_("Windows-1252 (Western)"),
-    "cp1250": N_("Windows-1250 (Central European)"),
-    "cp1251": N_("Windows-1251 (Cyrillic)"),
-    "gb18030": N_("GBK (Simplified Chinese)"),
-    "big5": N_("Big5 (Traditional Chinese)"),
-    "cp932": N_("Shift JIS (Japanese)"),
-    "cp949": N_("Windows-949 (Korean)"),
-}
 
 
 def file_picker(label: str, name: str, on_file: Callable[[Upload], object], **options: Any) -> None:
@@ -67,7 +59,7 @@ def _name_the_file(on_file: Callable[[Upload], object], upload: Upload) -> None:
 
 def uploader(visit: Visit, is_compact: bool = False) -> None:
     label = _(
-        "Or upload your own: CSV, TSV, xlsx or Parquet up to {size:,}MB, or a project file",
+        "Or upload your own: CSV, Excel, ods, Parquet or zip up to {size:,}MB, or a project file",
         size=visit.limits.megabytes,
     )
     compact = {"label_visibility": "collapsed", "width": 110} if is_compact else {}
@@ -117,6 +109,48 @@ def paste_box(visit: Visit) -> None:
         widgets.submit(_("Use this table"), take)
 
 
+def empty_table_button(visit: Visit) -> None:
+    def start() -> None:
+        project = Project(_("new table"), empty_table(), "y", DEFAULT_EXAMPLE.settings)
+        visit.open(Choices(Work(project, project), view=visit.view.for_another_table()))
+
+    widgets.button(_("New table"), start, icon=":material/table:")
+
+
+def _reread(visit: Visit, name: str, value: Any) -> None:
+    if upload := visit.choices.upload:
+        # What was set for one file of an archive does not hold for another.
+        options = ReadOptions() if name == "member" else upload.options
+        options = replace(options, **{name: None if value == _AUTOMATIC else value})
+        _name_the_file(visit.read_again, replace(upload, options=options))
+
+
+def _parts(visit: Visit, upload: Upload) -> dict[str, list[str]]:
+    return visit.bench.of_project(parts_of, upload.content, upload.options.member, visit.limits)
+
+
+def part_pickers(visit: Visit) -> None:
+    """For an archive of several files, and a workbook of several sheets."""
+    upload = visit.choices.upload
+    if upload is None:
+        return
+    labels = {"member": _("File"), "sheet": _("Sheet")}
+    prompts = {"member": _("Another file"), "sheet": _("Another sheet")}
+    for name, options in _parts(visit, upload).items():
+        if len(options) > 1:
+            widgets.control(
+                st.selectbox,
+                labels[name],
+                getattr(upload.options, name),
+                partial(_reread, visit, name),
+                f"read_{name}",
+                options=options,
+                placeholder=prompts[name],
+                label_visibility="collapsed",
+                width=190,
+            )
+
+
 def reading_options(visit: Visit) -> None:
     """Lets the visitor correct how the latest file is read, also after it was refused."""
     upload, summary = visit.choices.upload, visit.choices.work.summary
@@ -133,21 +167,14 @@ def reading_options(visit: Visit) -> None:
         row: _("row {number}", number=row) for row in range(1, HEAD_ROWS + 1)
     }
     choices: dict[str, tuple[str, dict[Any, str]]] = {
-        "encoding": (_("Encoding"), {code: _(name) for code, name in _ENCODINGS.items()}),
+        "encoding": (_("Encoding"), {code: _(name) for code, name in ENCODINGS.items()}),
         "separator": (_("Separator"), {mark: _(name) for mark, name in SEPARATORS.items()}),
         "decimal": (_("Decimal mark"), {".": _("point: 1.5"), ",": _("comma: 1,5")}),
         "header_row": (_("Header row"), header_rows),
         "day_first": (_("Date order"), {True: _("day first"), False: _("month first")}),
     }
-    sheets = visit.bench.of_project(sheet_names, upload.content, visit.limits)
-    if sheets:
+    if "sheet" in _parts(visit, upload):
         del choices["encoding"], choices["separator"]
-        choices = {"sheet": (_("Sheet"), {name: name for name in sheets})} | choices
-
-    def reread(name: str, value: Any) -> None:
-        options = replace(upload.options, **{name: None if value == _AUTOMATIC else value})
-        _name_the_file(visit.read_again, replace(upload, options=options))
-
     with box:
         with st.grid(5, min_column_width=140):
             for name, (label, names) in choices.items():
@@ -156,7 +183,7 @@ def reading_options(visit: Visit) -> None:
                     st.selectbox,
                     label,
                     _AUTOMATIC if given is None else given,
-                    partial(reread, name),
+                    partial(_reread, visit, name),
                     f"read_{name}",
                     options=[_AUTOMATIC, *names],
                     format_func={_AUTOMATIC: _("automatic"), **names}.get,
@@ -169,8 +196,12 @@ def table_notices(visit: Visit) -> None:
     project, work = visit.project, visit.choices.work
     texts = [notice.text for notice in project.source.notices]
     if work.summary and project.target == work.original.target != work.original.source.names[-1]:
-        message = N_("The file's last column could not be predicted, so the target is {name}.")
-        texts.append(_(message, name=quoted(project.target)))
+        message = (
+            N_("The target is {name} because of its name, and not the file's last column.")
+            if is_named_like_a_target(project.target)
+            else N_("The file's last column could not be predicted, so the target is {name}.")
+        )
+        texts.insert(0, _(message, name=quoted(project.target)))
     with suppress(InputError):  # The page says what is wrong when it trains.
         texts += visit.bench.trainer(project).data.notices
     widgets.notices([*texts, *_storage_notices(visit)])
