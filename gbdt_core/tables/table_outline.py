@@ -15,13 +15,13 @@ from gbdt_core.tables.cell_texts import BLANKS, matches
 from gbdt_core.tables.file_cells import EMPTY_CELL, HEAD_ROWS, Line, are_values, is_empty
 from gbdt_core.tables.number_parsing import SLIP
 from gbdt_core.tables.table_notices import Notice
-from gbdt_core.tables.unit_parsing import NAMES_A_UNIT
+from gbdt_core.tables.unit_parsing import names_a_unit
 from gbdt_core.wording.messages import _, listed, ngettext, quoted
 
 _MOST_COMMENTS = 1000
 _is_rule = re.compile(r"[-=:+|\s]*[-=][-=:+|\s]*").fullmatch  # As under a Markdown header.
 _is_remark = re.compile(r"[#*†©※]|[^\d:：]{1,30}(: |：|:$)|(\S+ ){4}|\(\d+ rows").match
-_WITH_A_NUMBER_FIRST = r"^[-+]?\d[\d.,]* ?[\pL°][^\d]{0,9}$"
+_has_a_unit = re.compile(r"[-+]?\d[\d.,]* ?([^\W\d]|°)\D{0,9}").fullmatch
 
 
 @dataclass(frozen=True)
@@ -46,18 +46,18 @@ class _Cells:
             cell.strip() for _number, cells in lines for cell in [*cells, *[""] * width][:width]
         ]
         cells = pa.array(flat, pa.large_string())
-        self.is_value, self.is_filled, self.is_unit, is_slip, is_blank = np.reshape(
+        self._texts = np.array(flat, object).reshape(-1, width)
+        self.is_value, self.is_filled, has_unit, is_slip, is_blank = np.reshape(
             [
                 are_values(cells),
                 ~matches(cells, EMPTY_CELL),
-                matches(cells, NAMES_A_UNIT),
+                [bool(_has_a_unit(cell)) for cell in flat],
                 matches(cells, SLIP),
                 [cell in BLANKS for cell in flat],
             ],
             (5, -1, width),
         )
         lower = slice(len(lines) // 2, None)
-        has_unit = matches(cells, _WITH_A_NUMBER_FIRST).reshape(-1, width)
         self.is_value |= has_unit & (has_unit[lower].mean(axis=0) > 0.5)
         self.is_word = self.is_filled & ~(self.is_value | is_slip | is_blank)
         self.holds_values = self.is_value[lower].sum(axis=0) > self.is_word[lower].sum(axis=0)
@@ -69,9 +69,9 @@ class _Cells:
         """That line has units where values belong, and the line above has their names."""
         if not 0 < index < len(self.n_words) or self.is_value[index].any():
             return False
-        is_odd = self.is_word[index] & self.holds_values
+        words = self._texts[index, self.is_word[index] & self.holds_values]
         is_named = (self.is_word[index - 1] | ~self.is_word[index]).all()
-        return bool(is_named and 2 * self.is_unit[index, is_odd].sum() > is_odd.sum())
+        return bool(is_named and 2 * sum(bool(names_a_unit(word)) for word in words) > len(words))
 
 
 def is_comment(cells: Sequence[str]) -> bool:

@@ -26,6 +26,7 @@ ENCODINGS = {
 _GUESSED = (*(ENCODINGS.keys() - {"cp1250"}), "ascii", "utf-8-sig", "utf-16-le", "utf-16-be")
 # A lone ° or £ is evidence for nothing, and then the Western encoding is the likeliest.
 _WESTERN_LEAD = 0.015
+_LONG_ASCII = re.compile(rb"([\t-~]{16})[\t-~]+([\t-~]{16})")
 SEPARATORS = {
     ",": N_("commas"),
     ";": N_("semicolons"),
@@ -76,8 +77,9 @@ def _guess_encoding(content: bytes) -> str:
     blocks = range(0, len(content), SAMPLE_BYTES)
     start = next((at for at in blocks if not content[at : at + SAMPLE_BYTES].isascii()), 0)
     start = (content.rfind(b"\n", 0, start) + 1) // 2 * 2  # Even, in case it is UTF-16.
+    sample = content[start : start + 8 * SAMPLE_BYTES]
     guesses = chardet.detect_all(
-        content[start : start + 8 * SAMPLE_BYTES],
+        _LONG_ASCII.sub(rb"\1\2", sample),  # Or it would thin out the evidence.
         ignore_threshold=True,
         include_encodings=sorted(_GUESSED),
         compat_names=False,
@@ -135,6 +137,8 @@ def find_separator(text: bytes) -> str:
         return " " if _are_aligned(words) and are_values(pa.array(words[-1])).any() else ","
     if marks == ["\t"] and _has_tabs_among_spaces(lines):
         return " "
+    if ";" in marks and _n_alike(lines, ";") > _n_alike(lines, ","):
+        marks = [mark for mark in marks if mark != ","]  # They are decimal commas.
     sample = "\n".join(lines)
     dialect = clevercsv.Detector().detect(sample, delimiters=marks) if marks[1:] else None
     return dialect.delimiter if dialect and dialect.delimiter in marks else marks[0]
@@ -148,14 +152,16 @@ def _are_aligned(rows: Sequence[Sequence[str]]) -> bool:
     return len(set(map(len, rows))) == 1 and len(rows[0]) > 1
 
 
+def _n_alike(lines: list[str], marks: str) -> int:
+    """How many lines would have the commonest width, split at any of those marks."""
+    counts = [sum(map(re.sub(r'"[^"]*"', "", line).count, marks)) for line in lines]
+    return max((counts.count(count) for count in counts if count), default=0)
+
+
 def _has_full_width_commas(lines: list[str]) -> bool:
     """Counting them too gives more lines of one width than plain commas alone."""
-
-    def n_alike(marks: str) -> int:
-        counts = [len(re.findall(marks, re.sub(r'"[^"]*"', "", line))) for line in lines]
-        return max((counts.count(count) for count in counts if count), default=0)
-
-    return n_alike("[,，]") > max(n_alike(","), 0.8 * len(lines) - 1, len(lines) / 2)
+    least = max(_n_alike(lines, ","), 0.8 * len(lines) - 1, len(lines) / 2)
+    return _n_alike(lines, ",，") > least
 
 
 def _has_tabs_among_spaces(lines: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """Decide what a column holds: numbers, dates, times or categories."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -209,8 +210,7 @@ def plain_numbers(name: str, cells: pa.Array, conventions: Conventions) -> Colum
     sample = without_blanks(cells[:SAMPLE_ROWS]).drop_null()
     try:
         sample.cast(pa.float64())
-        cells = without_blanks(cells)
-        values = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        values = _as_floats(cells)
     except pa.ArrowInvalid:
         return None
     if "." not in conventions.trusted_marks or conventions.decimal != ".":
@@ -218,7 +218,17 @@ def plain_numbers(name: str, cells: pa.Array, conventions: Conventions) -> Colum
         is_overruled = conventions.decimal_is_fixed or not proves_point.any()
         if is_overruled and pc.any(pc.match_substring(cells, ".")).as_py():
             return None
-    return None if _all_digits(sample) and _are_codes(cells.drop_null()) else _finite(name, values)
+    is_code = _all_digits(sample) and _are_codes(cells.filter(~np.isnan(values)))
+    return None if is_code else _finite(name, values)
+
+
+def _as_floats(cells: pa.Array) -> np.ndarray:
+    """Looking for marks such as NA takes as long as the cast, so it waits for a reason."""
+    first = cells[:SAMPLE_ROWS]
+    if without_blanks(first).null_count == first.null_count:
+        with suppress(pa.ArrowInvalid):
+            return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return without_blanks(cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
 def _all_digits(cells: pa.Array) -> bool:

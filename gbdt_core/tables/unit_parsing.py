@@ -17,14 +17,15 @@ _MOST_OTHERS = 0.1  # With more cells of another kind, the words are part of wha
 _MOST_LABELS = 10
 
 # Only for telling a line of units from a line of names. In a cell, any word can be the unit.
-NAMES_A_UNIT = (
-    r"^[(\[].*[)\]]$|[%°℃‰$€£¥²³]|^\pL{1,4}\d?/\pL{1,4}\d?$|^(?:"
+_UNIT_NAME = (
+    r"^[(\[].*[)\]]$|[%°℃‰$€£¥²³]|^\w{1,5}/\w{1,5}$|^(?:"
     r"[kcmµμnd]?(?:m[23]?|g|l|s|mol)|[kmg]?(?:wh?|pa|hz|j|v|b|n)|h|k|ma|cc|ha|in|ft|mi|lbs?|oz"
     r"|(?:year|yr|month|week|day|hour|hr|min|minute|sec|second|degree|unit|dollar|euro|point|mile"
     r"|ton|tonne|pound|(?:kilo|centi|milli)?(?:gram|meter|metre|liter|litre))s?|inch(?:es)?|feet"
     r"|deg ?[cf]?|percent|pct|count|usd|eur|gbp|cny|rmb|yuan|mph|mpg|kph|rpm|bpm|b?hp|psi|m?bar"
     r"|pp[mb]|mmhg|k?cal|[千万亿公厘毫平方]*[米克斤元吨升里]|[岁年月天秒个人次度]|小时|分钟)$"
 )
+names_a_unit = re.compile(_UNIT_NAME, re.IGNORECASE).search
 
 
 def _key(units: pd.Series) -> pd.Series:

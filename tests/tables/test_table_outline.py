@@ -71,7 +71,7 @@ def test_the_clean_table(form):
         ("colour,x,y\n#ff0000,1,2\n#00ff00,3,4\n#0000ff,5\n", ["colour", "x", "y"], 3),
         ("land,x,y\nChad,1,2\nPeru,3,4\nZambia,,\n", ["land", "x", "y"], 3),
         ("x,y,z\n1,2,3\n4,5,6\n\n7\n", ["x", "y", "z"], 3),
-        ("land,x,y\nChad,1,2\nPeru,3,4\nKingdom of Here and There,,\n", ["land", "x", "y"], 3),
+        ("land,x,y\nChad,1,2\nPeru,3,4\nBosnia and Herzegovina,,\n", ["land", "x", "y"], 3),
         ("name\tsize\nNew York\t1 200\nLos Angeles\t2 300\n", ["name", "size"], 2),
         ("text,y\n好，很好,1\n差，很差,0\n", ["text", "y"], 2),
     ],

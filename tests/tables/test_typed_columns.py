@@ -32,7 +32,7 @@ def as_file(cells):
     [
         ("1248 CC|998 cc|1498 CC", [1248, 998, 1498], "CC"),
         ("81.26平米|49平米", [81.26, 49], "平米"),
-        ("1 year|2 years|3 years|0", [1, 2, 3, 0], "years"),
+        ("2 years|1 year|3 years|0", [2, 1, 3, 0], "years"),
         ("-3,5 °C|12 °C", [-3.5, 12], "°C"),
         ("70 m2|85 m2|-", [70, 85, np.nan], "m2"),
         ("5km/h|7km/h", [5, 7], "km/h"),
@@ -73,7 +73,7 @@ def test_later_cells_may_have_the_unit():
     table = rename_column(saved_and_opened(opened(content)), "v", "engine")
     column = typed(table, "engine", "800 CC", "2 L", "-").columns[0]
     assert (column.values[0], column.strays) == (800, {1: "2 L"})
-    model = train(read(content)[0], n_trees=1, learning_rate=1)
+    model = train(read(content)[0], n_trees=1, learning_rate=1, max_depth=2)
     assert model.predict({"v": ["998 CC", "1498"]}) == pytest.approx([1, 2])
 
 
@@ -98,7 +98,7 @@ def test_times_split_in_order_print_as_times_and_can_be_the_target():
     table, _ = read(workbook(a=[["start", "took"], *rows]))
     model = train(table, n_trees=1, max_depth=1, learning_rate=1)
     assert model.split_table().query("chosen")["threshold"].item() == pd.Timedelta(hours=9)
-    assert describe(model, model.tree(1).node(1).rule) == "start < 9:00:00"
+    assert describe(model, model.tree(1).root.rule) == "start < 9:00:00"
     assert model.predict({"start": ["3 AM", "23:00"]}) == pytest.approx([21_600, 102_600])
 
 

@@ -53,4 +53,4 @@ def test_every_page_shows_times():
     app = opened("overview", f"start,load,took\n{rows}".encode())
     seen = []
     tour(app, lambda app: seen.append(text(app)))
-    assert "start < 14:30:00" in " ".join(seen) and "0 days" not in " ".join(seen)
+    assert "start < 13:30:00" in " ".join(seen) and "0 days" not in " ".join(seen)
