@@ -12,7 +12,7 @@ _MONTH = f"({'|'.join(_MONTHS)})[a-z]*"
 _TIME = r"((?:[ T]+\d\d?:.*)?)$"
 _YEAR_FIRST = rf"^(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}"
 _YEAR_MONTH = r"^((?:19|20)\d\d)-(0\d|1[0-2])$"
-_IN_CJK = r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日号號일] ?(\d\d?:.*)?)?$"
+_IN_CJK = r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日号號일] ?(\d\d?[:时時点].*)?)?$"
 _YEAR_LAST = rf"^(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}|\d\d){_TIME}"
 _DAY_THEN_NAME = rf"^(\d\d?)[-. ]+{_MONTH}[-., ]+(\d{{4}}|\d\d){_TIME}"
 _NAME_THEN_DAY = rf"^{_MONTH}[. ]+(\d\d?),? (\d{{4}}){_TIME}"
@@ -27,7 +27,8 @@ def read_dates(cells: pa.Array, day_first: bool) -> np.ndarray:
     iso = pc.if_else(pa.array(matches(cells, LOOKS_LIKE_A_DATE)), cells, None)
     rewrites = [(_YEAR_FIRST, r"\1-\2-\3\4")]
     if matches(iso, "[年년]").any():  # A month without a day is its first.
-        rewrites += [(_IN_CJK, r"\1-\2-\3 \4"), ("- $", "-1"), (" $", "")]
+        rewrites += [(_IN_CJK, r"\1-\2-\3 \4"), ("- $", "-1"), ("[ 时時点分秒]$", "")]
+        rewrites += [("[时時点分]", ":")]
     if matches(iso, r"^\d\d?\D|^\D").any():
         rewrites += [
             (_YEAR_LAST, r"\3-\2-\1\4" if day_first else r"\3-\1-\2\4"),

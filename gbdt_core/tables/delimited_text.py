@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ import pyarrow.csv
 from gbdt_core.errors import InputError
 from gbdt_core.limits import Limits
 from gbdt_core.tables.file_cells import (
+    COMMENT,
     HEAD_ROWS,
     FileCells,
     Line,
@@ -25,8 +27,6 @@ from gbdt_core.tables.table_outline import (
     Header,
     find_footer,
     find_header,
-    is_comment,
-    quoted_lines,
     take_head,
 )
 from gbdt_core.tables.text_dialects import SAMPLE_BYTES, find_quote
@@ -76,23 +76,26 @@ def _narrow(lines: Iterator[Line], limits: Limits) -> Iterator[Line]:
 
 
 def _count_lines(text: bytes) -> int:
-    is_end = np.frombuffer(text, np.uint8) == ord("\n" if b"\n" in text else "\r")
-    return int(np.count_nonzero(is_end[:-1])) + 1
+    codes = np.frombuffer(text, np.uint8)
+    is_end = codes[:-1] == ord("\n")
+    if b"\r" in text:
+        is_end |= (codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))
+    return int(np.count_nonzero(is_end)) + 1
 
 
 def _last_lines(text: bytes, n_lines: int, dialect: _Dialect) -> list[tuple[Line, int]]:
-    """With where each starts. They go back no further than a quote that spans lines."""
-    ends = text[-SAMPLE_BYTES:].splitlines(keepends=True)[1:]
+    """With where each starts. They go back as far as the quotes pair up."""
+    ends = text[-SAMPLE_BYTES:].splitlines(keepends=True)[1:][-HEAD_ROWS:]
     tail: list[tuple[Line, int]] = []
-    start = len(text)
-    for number, line in zip(range(n_lines, 0, -1), reversed(ends), strict=False):
-        if len(tail) == HEAD_ROWS or line.count(dialect.quote.encode()) % 2:
-            break
-        start -= len(line)
-        try:
-            tail += [((number, cells), start) for _first, cells in _lines(line, dialect, [])]
-        except InputError:
-            break
+    start, row = len(text), b""
+    with suppress(InputError):
+        for number, line in zip(range(n_lines, 0, -1), reversed(ends), strict=False):
+            start, row = start - len(line), line + row
+            if not row.count(dialect.quote.encode()) % 2:
+                found, row = [cells for _first, cells in _lines(row, dialect, [])], b""
+                if found[1:]:
+                    break
+                tail += [((number, cells), start) for cells in found]
     return tail[::-1]
 
 
@@ -141,7 +144,6 @@ class _Fitter:
     def __init__(self, header: Header) -> None:
         self.header, self.width = header, len(header.names)
         self._short_lines: dict[int, int] = {}  # By row.
-        self._comments: list[Line] = []
 
     def fit(self, row: int, line: Line) -> Sequence[str]:
         (number, cells), header, width = line, self.header, self.width
@@ -149,9 +151,8 @@ class _Fitter:
             return cells
         if is_empty(cells):
             return [""] * width
-        if is_comment(cells) and not cells[0][1:2].isalnum():
-            self._comments.append(line)
-            return [""] * width
+        if cells[0].startswith(COMMENT):
+            return [" ".join(cells), *[""] * (width - 1)]
         if not is_empty(cells[width:]):
             raise InputError(
                 _(
@@ -178,14 +179,6 @@ class _Fitter:
                 line=min(self._short_lines.values()),
             )
             yield Notice(text, self.header.names[-1].strip(), tuple(self._short_lines))
-        if self._comments:
-            text = ngettext(
-                "{count:,} comment among the rows left out: {lines}.",
-                "{count:,} comments among the rows left out: {lines}.",
-                len(self._comments),
-                lines=quoted_lines(self._comments),
-            )
-            yield Notice(text)
 
 
 def _split_quickly(

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gbdt_core.errors import InputError
-from gbdt_core.tables.cell_texts import SAMPLE_ROWS, matches
+from gbdt_core.tables.cell_texts import SAMPLE_ROWS, in_one_piece, matches
 from gbdt_core.tables.date_parsing import LOOKS_LIKE_A_DATE
 from gbdt_core.tables.number_parsing import read_numbers
 from gbdt_core.tables.table_notices import Notice
@@ -17,6 +17,7 @@ from gbdt_core.tables.time_parsing import LOOKS_LIKE_A_TIME
 from gbdt_core.wording.messages import N_, _, ngettext, quoted
 
 HEAD_ROWS = 60
+COMMENT = "# "  # Among the rows, the space tells it from a colour or a rank.
 # Leftover separators are what a spreadsheet writes after opening a file with the wrong one.
 EMPTY_CELL = r"^[\s,;]*$"
 _is_empty = re.compile(EMPTY_CELL).match
@@ -54,7 +55,7 @@ class FileCells:
     notices: list[Notice] = field(default_factory=list)
 
     def drop_what_is_no_data(self) -> None:
-        """Rows without a cell, columns without a name or a cell, and the header's repeats."""
+        """Rows without a cell, columns without a name or a cell, comments and repeated headers."""
         kept = [
             (name, cells)
             for name, cells in zip(self.names, self.columns, strict=True)
@@ -62,16 +63,30 @@ class FileCells:
         ]
         self.names, self.columns = [each[0] for each in kept], [each[1] for each in kept]
         self._drop(self._rows_where(lambda _name, cells: _are_empty(cells)))
-        if self.header_row and len(kept) > 1:
-            repeats = self._rows_where(_are_named)
-            self._drop(repeats)
-            if repeats.any():
-                text = ngettext(
-                    "{count:,} row that repeats the header was left out.",
-                    "{count:,} rows that repeat the header were left out.",
-                    int(repeats.sum()),
-                )
-                self.notices.append(Notice(text))
+        if len(kept) < 2:
+            return
+        if n_comments := self._drop(self._comments()):
+            text = ngettext(
+                "{count:,} comment among the rows was left out.",
+                "{count:,} comments among the rows were left out.",
+                n_comments,
+            )
+            self.notices.append(Notice(text))
+        if n_repeats := self.header_row and self._drop(self._rows_where(_are_named)):
+            text = ngettext(
+                "{count:,} row that repeats the header was left out.",
+                "{count:,} rows that repeat the header were left out.",
+                n_repeats,
+            )
+            self.notices.append(Notice(text))
+
+    def _comments(self) -> np.ndarray:
+        """A few rows that start like one and hold no value."""
+        found = np.array(pc.starts_with(self.columns[0], COMMENT).fill_null(False))
+        for cells in self.columns[1:]:
+            if found.any():
+                found[found] = ~are_values(in_one_piece(cells.filter(found)))
+        return found & (2 * found.sum() < len(found))
 
     def _rows_where(self, holds: Callable[[str, pa.Array], np.ndarray]) -> np.ndarray:
         """In every column. Each is asked only about the rows that are still in question."""
@@ -83,7 +98,7 @@ class FileCells:
                 found[found] = holds(name, cells.filter(found))
         return found
 
-    def _drop(self, rows: np.ndarray) -> None:
+    def _drop(self, rows: np.ndarray) -> int:
         if rows.all():
             raise InputError(_("The table has no rows under its header."))
         if rows.any():
@@ -93,6 +108,7 @@ class FileCells:
                 notice._replace(rows=tuple(places[list(notice.rows)].tolist()))
                 for notice in self.notices
             ]
+        return int(rows.sum())
 
 
 def _are_empty(cells: pa.Array) -> np.ndarray:

@@ -86,6 +86,8 @@ def _text_bytes(chunk: pa.DictionaryArray) -> int:
 
 def _as_cells(stored: pa.Array, kind: pa.DataType) -> pa.Array | None:
     """Older programs save text as bytes. None if the bytes are not text."""
+    if pa.types.is_time64(kind):  # Python's times have no nanoseconds.
+        return stored.cast(pa.time64("us"), safe=False)
     is_text = "binary" in str(_storage(kind)) or "_view" in str(kind)
     try:
         return stored.cast(pa.large_string() if is_text else kind)

@@ -74,7 +74,7 @@ class _Cells:
         return bool(is_named and 2 * sum(bool(names_a_unit(word)) for word in words) > len(words))
 
 
-def is_comment(cells: Sequence[str]) -> bool:
+def _is_comment(cells: Sequence[str]) -> bool:
     return cells[0].startswith("#")
 
 
@@ -83,7 +83,7 @@ def take_head(lines: Iterable[Line], header_row: int | None) -> list[Line]:
     head, room = [], HEAD_ROWS + (header_row or 0)
     for line in lines:
         head.append(line)
-        room -= not is_comment(line[1]) or len(head) > _MOST_COMMENTS
+        room -= not _is_comment(line[1]) or len(head) > _MOST_COMMENTS
         if not room:
             break
     return head
@@ -129,7 +129,7 @@ def quoted_lines(lines: Sequence[Line]) -> str:
 def _comments(lines: Sequence[Line]) -> list[Line]:
     """Those at the top. A full line such as `#,name` or `#ff0000,1` is part of the table."""
     width = len(lines[-1][1])
-    comments = list(takewhile(lambda line: is_comment(line[1]), lines[:-1]))
+    comments = list(takewhile(lambda line: _is_comment(line[1]), lines[:-1]))
     while comments:
         cells = comments[-1][1]
         if len(cells) != width or " " in cells[0] or is_empty(cells[1:]):
@@ -232,7 +232,7 @@ def _are_years(numbers: Sequence[int]) -> bool:
 
 def find_footer(tail: Sequence[Line], head: Sequence[Line], header: Header) -> Footer | None:
     """Notes under the table. `tail` is the file's last lines that are not empty."""
-    body = [line for line in head if line[0] >= header.first_data_row]
+    body = [line for line in head if line[0] >= header.first_data_row and line[1] != header.names]
     body = body[: (len(body) + 1) // 2]  # In a short file, the head has the notes too.
     tail = [line for line in tail if body and line[0] > body[0][0]]
     if not tail or len(header.names) < 2:
@@ -242,17 +242,21 @@ def find_footer(tail: Sequence[Line], head: Sequence[Line], header: Header) -> F
     for index in reversed(range(len(tail))):
         number, cells = tail[index]
         place = int(np.argmax(last.is_filled[index]))
+        follows_gap = index > 0 and number > tail[index - 1][0] + 1
+        is_misplaced = usual.holds_values[place] and last.is_word[index, place]
+        if _is_rule("".join(cells)) and len(cells) < len(header.names):
+            first = index
+            continue
         has_values = 2 * last.is_value[index, usual.holds_values].sum() >= usual.holds_values.sum()
         is_full = len(cells) == len(header.names) and last.n_filled[index] >= usual.typical
         is_row = has_values if usual.holds_values.any() else is_full
-        if is_row or not last.is_word[index, place]:
+        if (is_row and not (follows_gap and is_misplaced)) or not last.is_word[index, place]:
             break
         above = [cell for _number, row in body for cell in row[place : place + 1]]
         is_remark = _is_remark(cells[place]) and not any(map(_is_remark, above))
-        follows_gap = index > 0 and number > tail[index - 1][0] + 1
         # Any one of these could be an incomplete row.
-        signs = (follows_gap, usual.holds_values[place], last.n_filled[index] == 1)
-        if is_remark or sum(signs) > 1:
+        is_short = last.n_filled[index] == 1 or len(cells) < len(header.names)
+        if is_remark or sum((follows_gap, is_misplaced, is_short)) > 1:
             first = index
     if first is None:
         return None

@@ -278,7 +278,7 @@ def _drop_total_row(table: pd.DataFrame, notices: list[Notice]) -> pd.DataFrame:
         isinstance(cell, str) and re.fullmatch(_TOTAL, cell) for cell in last
     ):
         return table
-    numbers = table.select_dtypes("number")
+    numbers = table.select_dtypes("number", exclude="timedelta")
     if not np.isclose(numbers.iloc[:-1].sum(), numbers.iloc[-1], rtol=1e-3).any():
         text = _("The last row looks like a total. Delete it if it is not an observation.")
         notices.append(Notice(text, rows=(len(table) - 1,)))

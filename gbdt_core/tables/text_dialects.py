@@ -27,6 +27,7 @@ _GUESSED = (*(ENCODINGS.keys() - {"cp1250"}), "ascii", "utf-8-sig", "utf-16-le",
 # A lone ° or £ is evidence for nothing, and then the Western encoding is the likeliest.
 _WESTERN_LEAD = 0.015
 _LONG_ASCII = re.compile(rb"([\t-~]{16})[\t-~]+([\t-~]{16})")
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\r\n])"(?:[^"]|"")*+"')
 SEPARATORS = {
     ",": N_("commas"),
     ";": N_("semicolons"),
@@ -105,7 +106,8 @@ def refuse_other_formats(text: bytes) -> None:
 
 
 def _first_lines(text: bytes) -> list[str]:
-    lines = text[:SAMPLE_BYTES].decode(errors="ignore").splitlines()
+    sample = text[:SAMPLE_BYTES].decode(errors="ignore")
+    lines = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), sample).splitlines()
     lines = lines[:-1] if len(text) > SAMPLE_BYTES and len(lines) > 1 else lines
     lines = [line.strip(" ") for line in lines if line.strip()]
     return ([line for line in lines if not re.match(r"#+( |$)", line)] or lines)[:HEAD_ROWS]
@@ -137,7 +139,8 @@ def find_separator(text: bytes) -> str:
         return " " if _are_aligned(words) and are_values(pa.array(words[-1])).any() else ","
     if marks == ["\t"] and _has_tabs_among_spaces(lines):
         return " "
-    if ";" in marks and _n_alike(lines, ";") > _n_alike(lines, ","):
+    first = next(line for line in lines if any(mark in line for mark in marks))
+    if any(mark in first and _n_alike(lines, mark) > _n_alike(lines, ",") for mark in marks):
         marks = [mark for mark in marks if mark != ","]  # They are decimal commas.
     sample = "\n".join(lines)
     dialect = clevercsv.Detector().detect(sample, delimiters=marks) if marks[1:] else None

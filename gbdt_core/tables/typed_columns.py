@@ -161,7 +161,9 @@ def read_text(
             if guessed and candidate is Role.NUMBER and (unit := shared_unit(distinct, counts)):
                 found = as_numbers(name, without_unit(distinct, unit), conventions)
                 if _mostly(~np.isnan(found.values), distinct, counts):
-                    return _with_unit(spread(name, candidate, found, distinct, filled), unit)
+                    return _with_unit(
+                        spread(name, candidate, found, distinct, filled), unit, distinct
+                    )
             found = read(name, distinct, conventions)
             if kind is candidate or _mostly(~np.isnan(found.values), distinct, counts):
                 column = spread(name, candidate, found, distinct, filled)
@@ -181,10 +183,14 @@ def _as_times(name: str, distinct: pa.Array, conventions: Conventions) -> Values
     return Values(read_times(distinct))
 
 
-def _with_unit(column: Column, unit: str) -> Column:
+def _with_unit(column: Column, unit: str, distinct: pa.Array) -> Column:
     message = N_("Column {name} was read as numbers in {unit}.")
-    notice = Notice(_(message, name=quoted(column.name), unit=quoted(unit)), column.name)
-    return replace(column, unit=unit, notices=(notice, *column.notices))
+    bare = distinct.filter(matches(distinct, r"^[-+\d.,]*[1-9][\d.,]*$"))
+    if len(bare):  # Beside 12k, 900 is not in thousands.
+        message = N_("Column {name} was read as numbers in {unit}, even {cell}, which has no unit.")
+    cell = quoted(bare[0].as_py() if len(bare) else "")
+    text = _(message, name=quoted(column.name), unit=quoted(unit), cell=cell)
+    return replace(column, unit=unit, notices=(Notice(text, column.name), *column.notices))
 
 
 def without_placeholders(distinct: pa.Array, indexes: np.ndarray) -> np.ndarray:

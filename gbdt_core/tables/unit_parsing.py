@@ -18,7 +18,7 @@ _MOST_LABELS = 10
 
 # Only for telling a line of units from a line of names. In a cell, any word can be the unit.
 _UNIT_NAME = (
-    r"^[(\[].*[)\]]$|[%°℃‰$€£¥²³]|^\w{1,5}/\w{1,5}$|^(?:"
+    r"^[(\[].*[)\]]$|^in |[%°℃‰$€£¥²³]|^\w{1,5}/\w{1,5}$|^(?:"
     r"[kcmµμnd]?(?:m[23]?|g|l|s|mol)|[kmg]?(?:wh?|pa|hz|j|v|b|n)|h|k|ma|cc|ha|in|ft|mi|lbs?|oz"
     r"|(?:year|yr|month|week|day|hour|hr|min|minute|sec|second|degree|unit|dollar|euro|point|mile"
     r"|ton|tonne|pound|(?:kilo|centi|milli)?(?:gram|meter|metre|liter|litre))s?|inch(?:es)?|feet"

@@ -63,6 +63,10 @@ def test_text_that_starts_with_a_number_stays_text(cells):
     assert table["v"].tolist() == cells.split("|") and not notices
 
 
+def test_a_number_without_the_unit_is_named():
+    assert "even “900”" in read(as_file("10k|12k|900|3k"))[1]
+
+
 def test_another_unit_is_a_stray_cell():
     table = opened(as_file("|".join([*(f"{each} kmpl" for each in range(10, 22)), "17 km/kg"])))
     assert (table.columns[0].values[0], table.columns[0].strays) == (10, {12: "17 km/kg"})
@@ -102,9 +106,14 @@ def test_times_split_in_order_print_as_times_and_can_be_the_target():
     assert model.predict({"start": ["3 AM", "23:00"]}) == pytest.approx([21_600, 102_600])
 
 
+def test_a_total_under_times():
+    table, notices = read("who,start,y\na,8:00,1\nb,9:00,2\nTotal,,3\n")
+    assert len(table) == 2 and "total of the others" in notices
+
+
 def test_chinese_dates():
-    table, _ = read(as_file("2023年3月26日|2023年12月1日 8:30|2024年2月"))
-    moments = ["2023-03-26", "2023-12-01 08:30", "2024-02-01"]
+    table, _ = read(as_file("2023年3月26日|2023年12月1日 8:30|2024年2月|2024年5月1日9时05分"))
+    moments = ["2023-03-26", "2023-12-01 08:30", "2024-02-01", "2024-05-01 09:05"]
     assert table["v"].tolist() == list(map(pd.Timestamp, moments))
 
 
