@@ -109,7 +109,7 @@ def chromium() -> Iterator[Browser]:
 
 _IS_SETTLED = """quiet => {
   const busy = !document.querySelector('[data-test-script-state="notRunning"] h1')
-    || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]');
+    || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"], .plot:empty');
   if (busy || !window.calmSince) window.calmSince = performance.now();
   if (performance.now() - window.calmSince < quiet) return false;
   window.calmSince = 0;

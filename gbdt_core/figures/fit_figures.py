@@ -53,11 +53,11 @@ def round_picture(view: RoundView, strip: Part, followed: int | None, can_drag: 
     if len(view.features) != 1:
         fit.xaxis["domain"], strip.xaxis["domain"] = [0, 0.58], [0.69, 1]
         strip.xaxis["nticks"] = 3
-    elif fit.xaxis["title"] == strip.xaxis["title"] and "tickvals" not in strip.xaxis | fit.xaxis:
-        fit.yaxis["domain"], strip.yaxis["domain"] = [0.38, 1], [0, 0.34]
-        fit.xaxis["visible"], strip.xaxis["range"] = False, fit.xaxis["range"]
-    else:
-        fit.yaxis["domain"], strip.yaxis["domain"] = [0.46, 1], [0, 0.29]
+    else:  # The fit keeps its place either way, or it would shift under a dragged point.
+        fit.yaxis["domain"], strip.yaxis["domain"] = [0.43, 1], [0, 0.27]
+        if fit.xaxis["title"] == strip.xaxis["title"] and "tickvals" not in strip.xaxis | fit.xaxis:
+            strip.yaxis["domain"], strip.xaxis["range"] = [0, 0.39], fit.xaxis["range"]
+            fit.xaxis["visible"] = False
     traces = [*fit.traces, *(trace | {"xaxis": "x2", "yaxis": "y2"} for trace in strip.traces)]
     axes = {"xaxis": fit.xaxis, "yaxis": fit.yaxis, "xaxis2": strip.xaxis, "yaxis2": strip.yaxis}
     figure = style.figure(traces, 250, margin={"l": 50, "r": 6, "t": 4, "b": 32}, **axes)

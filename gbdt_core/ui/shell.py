@@ -135,6 +135,8 @@ def run(page: Any) -> None:
         browser_tab.connect(visit)
     if visit.awaited == browser_tab.RESUMED:
         wait_for_a_rerun(problem, 10)
+    if not state.is_mid_gesture:
+        visit.bench.end_gesture()
     state.last_finished_run, state.is_mid_gesture = this_run, False
 
 

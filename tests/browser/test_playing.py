@@ -52,7 +52,7 @@ def test_a_page_follows_a_slider_that_is_still_held(server, visitor, path, text)
 
 
 def test_the_last_value_wins_on_a_slow_connection(server, visitor):
-    with relayed(server.url, lag=0.2) as relay:
+    with relayed(server.url, 0.2) as relay:
         page = visitor("about:blank", is_app=False)
         sent = []
         page.on("websocket", lambda socket: socket.on("framesent", lambda each: sent.append(each)))
@@ -126,6 +126,7 @@ def test_a_dragged_point_is_one_edit_and_the_model_follows_it(server, visitor):
     expect(grid_with(page, "f_0")).to_contain_text("1.3000")
     page.mouse.up()
     settle(page)
+    expect(main(page)).to_contain_text("from 0.03119 to")  # Since before the drag.
     (undo := page.get_by_role("button", name="Undo")).click()
     expect(grid_with(page, "f_0")).to_contain_text("1.4750")
     expect(undo).to_be_disabled()
@@ -151,7 +152,9 @@ def test_the_threshold_can_be_dragged_and_says_why_it_loses(server, visitor):
     (x, y), (age_7, _) = centre(threshold), centre(handle(page, "row 2"))
     drag(page, [(each, y) for each in np.linspace(x, age_7, 8)])
     expect(page.locator(".fit .plot")).to_contain_text(re.compile("-0.375.*0.125"))
-    expect(page.locator(".splits .note").last).to_contain_text(re.compile("age < 7.*0.14.*0.025"))
+    expect(page.locator(".splits .note").last).to_contain_text(
+        re.compile("age < 7.*0.14.*0.115 more")
+    )
     page.mouse.up()
     for _ in range(2):
         threshold.press("ArrowRight")
@@ -190,7 +193,8 @@ def test_a_table_that_cannot_train_stays_to_be_mended(server, visitor):
         type_cell(page, row, "")
     expect(page.get_by_test_id("stAlert").first).to_be_visible()
     type_cell(page, 1, "2")
-    expect(grid_with(page, "f_0")).to_contain_text("2.0")
+    expect(main(page)).to_contain_text("f_5")
+    expect(handle(page, "row 1")).to_be_attached()
 
 
 def test_following_a_row_turns_the_table_to_it(server, visitor):

@@ -37,7 +37,7 @@ def _cell(column: Column, coordinate: float) -> object:
     size = float(np.ptp(filled) or np.abs(filled).max() or 1) if len(filled) else 1.0
     if is_date:
         return pd.Timestamp(coordinate, unit="ms").round("D" if size > 9 * 86_400 else "s")
-    decimals = -math.floor(math.log10(size / _STEPS_ACROSS))
+    decimals = -round(math.log10(size / _STEPS_ACROSS))
     keeps_whole = are_whole(filled).all() and size >= 10
     return one_way_text(float(round(coordinate, min(decimals, 0) if keeps_whole else decimals)))
 

@@ -144,7 +144,7 @@ export function play(element) {
   };
   inner.onclick = async () => {
     const input = ranges().find(({ spec }) => spec?.name === inner.spec.name);
-    if (inner.run) return pause();
+    if (inner.run || !input) return pause();
     const run = Symbol();
     set(inner, { run });
     label();

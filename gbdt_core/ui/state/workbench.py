@@ -51,6 +51,7 @@ class Workbench:
         self.of_project = Memo()
         self.of_run = Memo()  # Emptied with other trees, so that it keeps no old model.
         self._model: Model | None = None
+        self._before_gesture: Model | None = None
         self._trained_with: tuple[Trainer, Settings] | None = None
         self._first_of_run: Model | None = None
         self.previous_losses: pd.DataFrame | None = None
@@ -69,10 +70,11 @@ class Workbench:
             return old
         model = trainer.fit(settings, on_round)
         self.what_moved, self.previous_losses = "", None
-        if old is not None and old.target == model.target:
-            self.what_moved = what_moved(old, model)
-            if old.loss.name == model.loss.name:
-                self.previous_losses = old.losses
+        before = self._before_gesture = self._before_gesture or old
+        if before is not None and before.target == model.target:
+            self.what_moved = what_moved(before, model)
+            if before.loss.name == model.loss.name:
+                self.previous_losses = before.losses
         if old is None or not old.fit.shares_trees_with(model.fit):
             self.of_run, self._first_of_run = Memo(), model
         self._model, self._trained_with = model, (trainer, settings)
@@ -85,5 +87,9 @@ class Workbench:
             steady = self._first_of_run = model
         return steady
 
+    def end_gesture(self) -> None:
+        """Until then, each new model is compared with the one from before the drag."""
+        self._before_gesture = None
+
     def forget_model(self) -> None:
-        self._model = None
+        self._model = self._before_gesture = None
