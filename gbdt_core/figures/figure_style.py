@@ -118,7 +118,6 @@ def points(x: Any, y: Any, name: str = "", **marker: Any) -> Trace:
         "name": name,
         "showlegend": bool(name),
         "marker": marker,
-        "unselected": {"marker": {"opacity": marker.get("opacity", 1)}},
     }
 
 

@@ -1,6 +1,5 @@
 """One round as a picture: the fit, and beside it the residuals with a threshold through them."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -41,11 +40,19 @@ def feature_axis(along: FeatureAxis, *values: np.ndarray) -> dict[str, Any]:
     return small_axis(plain(along.feature.name, 26), span) | options
 
 
-def round_picture(view: RoundView, strip: Part, followed: int | None, can_drag: bool) -> Figure:
-    """`strip` goes under a fit along one feature, and beside any other."""
+def round_picture(
+    view: RoundView, strip: Part, followed: int | None, can_drag: bool, only_row: int | None = None
+) -> Figure:
+    """`strip` goes under a fit along one feature, and beside any other.
+
+    Handles are slow to move, so during a drag all points but `only_row`, a number, go without.
+    """
     draw = (_against_target, _along_one_feature, _over_two_features)[len(view.features)]
     fit, dots = draw(view)
-    handles = _point_handles(view, dots, followed, can_drag)
+    numbers = view.model.data.rows[view.rows] + 1
+    kept = np.isfinite(dots).all(axis=0) & (only_row is None or numbers == only_row)
+    rows = things.of_rows(view.model, view.rows[kept], view.step.tree, followed)
+    handles = [_handle(row, x, y, can_drag) for row, (x, y) in zip(rows, dots.T[kept], strict=True)]
     if followed in view.rows:
         x, y = dots[:, view.rows == followed]
         fit.traces.append(style.ring(x, y, style.FOLLOWED))
@@ -65,22 +72,12 @@ def round_picture(view: RoundView, strip: Part, followed: int | None, can_drag: 
     return figure | ({"doubleClick": "add_point"} if can_drag else {})
 
 
-def _point_handles(
-    view: RoundView, dots: np.ndarray, followed: int | None, can_drag: bool
-) -> list[Thing]:
-    handles = []
-    rows = things.of_rows(view.model, view.rows, view.step.tree, followed)
-    for row, (x, y) in zip(rows, dots.T.tolist(), strict=True):
-        if math.isfinite(x + y):
-            number = row["click"][1]
-            row |= {"key": number, "shape": "point", "x": [x], "y": [y]}
-            if can_drag:
-                row |= {
-                    "drag": {"name": "point", "value": {"row": number}},
-                    "remove": ["remove", number],
-                }
-            handles.append(row)
-    return handles
+def _handle(row: Thing, x: float, y: float, can_drag: bool) -> Thing:
+    number = row["click"][1]
+    editing = {"drag": {"name": "point", "value": {"row": number}}, "remove": ["remove", number]}
+    return (
+        row | {"key": number, "shape": "point", "x": [x], "y": [y]} | (editing if can_drag else {})
+    )
 
 
 def _dots(

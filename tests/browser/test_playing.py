@@ -126,7 +126,7 @@ def test_a_dragged_point_is_one_edit_and_the_model_follows_it(server, visitor):
     expect(grid_with(page, "f_0")).to_contain_text("1.3000")
     page.mouse.up()
     settle(page)
-    expect(main(page)).to_contain_text("from 0.03119 to")  # Since before the drag.
+    expect(main(page)).to_contain_text("from 0.03262 to")  # Since before the drag.
     (undo := page.get_by_role("button", name="Undo")).click()
     expect(grid_with(page, "f_0")).to_contain_text("1.4750")
     expect(undo).to_be_disabled()

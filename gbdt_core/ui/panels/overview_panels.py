@@ -21,7 +21,7 @@ from gbdt_core.ui.controls import grids, live, pickers, widgets
 from gbdt_core.ui.panels import point_edits, tree_panels
 from gbdt_core.ui.state import browser_tab
 from gbdt_core.ui.state.scene import Scene
-from gbdt_core.ui.state.session import listen
+from gbdt_core.ui.state.session import listen, page_state
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.wording.digits import ColumnFormat, Notation
 from gbdt_core.wording.messages import N_, _, quoted, sentences, shorten
@@ -148,7 +148,8 @@ def _fit_panel(scene: Scene, view: RoundView) -> live.Spec:
     listen("threshold", partial(_move_threshold, visit))
     listen("nudge_threshold", partial(_nudge_threshold, visit))
     strip = threshold_figures.residual_strip(scene.round, summary, *scene.picked, view.rows)
-    figure = fit_figures.round_picture(view, strip, scene.followed, can_drag)
+    only_row = page_state().dragged_row if page_state().is_mid_gesture else None
+    figure = fit_figures.round_picture(view, strip, scene.followed, can_drag, only_row)
     hint = _("Drag a point or the green line.") if can_drag else _("Drag the green line.")
     return live.group(
         "panel fit",

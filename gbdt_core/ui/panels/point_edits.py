@@ -18,6 +18,7 @@ from gbdt_core.tables.table_edits import RowEdit
 from gbdt_core.tables.typed_columns import Column, Role
 from gbdt_core.ui.state import browser_tab
 from gbdt_core.ui.state.scene import Scene
+from gbdt_core.ui.state.session import page_state
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.wording.messages import _
 
@@ -57,7 +58,7 @@ def _cells_at(
 
 
 def drag_point(visit: Visit, features: Sequence[int], move: Mapping[str, Any]) -> None:
-    scene = Scene.now(visit)
+    scene, page_state().dragged_row = Scene.now(visit), move["row"]
     if 0 < move["row"] <= len(visit.project.source):
         show_features(scene, features)  # Or the edit could change what the picture is of.
         edit = RowEdit({move["row"] - 1: _cells_at(scene, features, move)})

@@ -2,7 +2,7 @@
 import { chart } from "./chart.js";
 import { button, number, play, select, slider } from "./controls.js";
 import { fill, make, paint, set } from "./elements.js";
-import { connect, keep } from "./tab.js";
+import { connect } from "./tab.js";
 import { table } from "./table.js";
 
 const page = {};
@@ -41,7 +41,6 @@ const KINDS = { group, text, chart, table, slider, number, select, button, play 
 export function render({ data, parentElement, setTriggerValue }) {
   page.plotly = data.plotly;
   if (data.tab) return connect(data.tab, setTriggerValue);
-  if (data.keep) return keep(data.keep, setTriggerValue);
   const root = parentElement.querySelector(".live") ?? make("div", parentElement, "live");
   root.draw ??= group(root);
   // A moment later, so that the next input is on its way while this answer is drawn.

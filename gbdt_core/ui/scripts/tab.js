@@ -58,9 +58,10 @@ function store(id, text) {
   return true;
 }
 
-export function keep({ id, text }) {
-  if (memory.kept?.id === id && memory.kept.text === text) return;
-  memory.kept = { id, text };
+function keep({ id, stamp, text }) {
+  if (memory.stamp === stamp) return;
+  if (text === undefined) return send("missed_table", null);
+  memory.stamp = stamp;
   if (!store(id, text)) send("no_storage", true);
 }
 
@@ -93,4 +94,5 @@ export function connect(data, report) {
   answer();
   reportWidth();
   acknowledge(data, data.awaited ? null : report);
+  if (data.keep) keep(data.keep);
 }

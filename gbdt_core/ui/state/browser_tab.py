@@ -29,6 +29,7 @@ class Tab:
 
     session: str = field(default_factory=secrets.token_hex)
     has_storage: bool = True
+    sent_stamp: str = ""  # Of what it was last given to store.
     linked_page: str = ""  # Where a link that has just been opened leads.
 
 
@@ -37,11 +38,13 @@ def tab() -> Tab:
     return known
 
 
-def _keep(visit: Visit) -> None:
-    """Apart from the rest, so that Streamlit's cache spares sending it again."""
-    known = address_bar.known_tables(visit.limits)
+def _to_keep(visit: Visit) -> dict[str, Any]:
+    """The text is sent once, and again only if the browser says that it missed it."""
+    known, own = address_bar.known_tables(visit.limits), tab()
     text = visit.bench.of_project(tab_storage.pack, visit.choices.work, known)
-    mount("keeper", {"keep": {"id": visit.table_id, "text": text}})
+    stamp = f"{visit.table_id} {hash(text)}"
+    is_new, own.sent_stamp = stamp != own.sent_stamp, stamp
+    return {"id": visit.table_id, "stamp": stamp} | ({"text": text} if is_new else {})
 
 
 def connect(visit: Visit) -> None:
@@ -49,7 +52,8 @@ def connect(visit: Visit) -> None:
     is_open, state = not visit.awaited and not visit.missing, page_state()
     listen("wide_paste", partial(report_wide_paste, visit))
     listen("no_storage", lambda value: setattr(tab(), "has_storage", False))
-    data = {
+    listen("missed_table", lambda value: setattr(tab(), "sent_stamp", ""))
+    data: dict[str, Any] = {
         "session": tab().session,
         "applied": state.applied,
         "awaited": visit.awaited,
@@ -61,9 +65,9 @@ def connect(visit: Visit) -> None:
         "width": visit.width,
     }
     listeners = {f"on_{event}_change": partial(_on_report, visit, event) for event in _HANDLERS}
-    mount(_KEY, {"tab": data}, **listeners)
     if is_open and not state.is_mid_gesture and address_bar.needs_storage(visit):
-        _keep(visit)
+        data["keep"] = _to_keep(visit)
+    mount(_KEY, {"tab": data}, **listeners)
 
 
 def _on_inputs(visit: Visit, inputs: list[dict[str, Any]]) -> None:

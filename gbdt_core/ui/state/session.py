@@ -20,6 +20,7 @@ class PageState:
     missed: MissedInput = field(default_factory=MissedInput)
     applied: int = 0  # The number of the latest input from scripts/channel.js.
     is_mid_gesture: bool = False  # That input is one of a drag, and more will follow.
+    dragged_row: int = 0  # The number of the point that was dragged last.
     was_replayed: bool = False  # The browser's widgets may not show what the server's hold.
 
     def leave(self) -> None:
