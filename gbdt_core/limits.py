@@ -63,8 +63,11 @@ class Limits:
             raise InputError(_(message, most=self.columns))
 
     def most_trees(self, settings: Settings, n_rows: int, n_features: int, n_outputs: int) -> int:
-        leaves = min(2**settings.max_depth, n_rows)
-        per_round = n_outputs * (n_rows * n_features * settings.max_depth + LEAF_WORK * leaves)
+        depth = settings.depth_limit
+        leaves = min(2**depth, settings.leaf_limit or n_rows, n_rows)
+        # Only the smaller side of a split is read, so a deep and narrow tree costs no more.
+        levels = min(depth, (leaves - 1).bit_length()) if settings.leaf_limit else depth
+        per_round = n_outputs * (n_rows * n_features * levels + LEAF_WORK * leaves)
         return self.work // per_round
 
     def check_work(self, settings: Settings, n_rows: int, n_features: int, n_outputs: int) -> None:
@@ -75,7 +78,7 @@ class Limits:
             "This is more work than this server's budget allows (trees: {trees:,}, depth: {depth}, "
             "rows: {rows:,}, features: {features:,}).",
             trees=settings.n_trees * n_outputs,
-            depth=settings.max_depth,
+            depth=settings.depth_limit,
             rows=n_rows,
             features=n_features,
         )
@@ -84,7 +87,8 @@ class Limits:
             if affordable
             else N_("Lower Depth, or use fewer rows or features.")
         )
-        raise InputError(sentences(refusal, _(advice, most=affordable)))
+        leaves = _("Fewer leaves are less work too.") * bool(settings.leaf_limit)
+        raise InputError(sentences(refusal, _(advice, most=affordable), leaves))
 
 
 LOCAL = Limits(megabytes=100, rows=1_000_000, columns=500, work=10**14)

@@ -1,9 +1,11 @@
 """One description of each setting. It drives validation, the sidebar, links and project files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gbdt_core.engine.loss_functions import LOSSES
+from gbdt_core.engine.methods import METHODS, Method
+from gbdt_core.errors import InputError
 from gbdt_core.specs import described, specs_of
 from gbdt_core.wording.messages import N_, _
 
@@ -28,11 +30,11 @@ class Settings:
         N_("The share of each leaf value that is added to the prediction."),
         low=0.01, high=1,
     )  # fmt: skip
-    max_depth: int = _setting(
+    max_depth: int | None = _setting(
         3, "depth", N_("Depth"),
         N_("Splits from root to leaf. Depth 1 is one split and two leaves; "
            "tutorials that count levels call that “2 levels”."),
-        low=1, high=8, whole=True,
+        low=1, high=8, whole=True, optional=True,
     )  # fmt: skip
     loss: str | None = _setting(
         None, "loss", N_("Loss"),
@@ -68,7 +70,7 @@ class Settings:
     threshold: str | None = _setting(
         None, "threshold", N_("Thresholds"),
         N_("Split at a value in the table, or halfway to the next lower one as scikit-learn does. "
-           "Unless you choose, tables of 50 rows or more get midpoints."),
+           "Unless you choose, only the classic method on under 50 rows gets observed values."),
         choices=THRESHOLDS.keys(),
     )  # fmt: skip
     max_step: float | None = _setting(
@@ -77,10 +79,70 @@ class Settings:
            "nearly certain rows can overshoot wildly."),
         low=0, high=10**9,
     )  # fmt: skip
+    method: str = _setting(
+        "classic", "method", N_("Method"),
+        N_("Whose rules choose the splits and the leaf values."),
+        choices=METHODS.keys(),
+    )  # fmt: skip
+    l2: float | None = _setting(
+        None, "l2", N_("λ (shrinks leaves)"),
+        N_("Added to the cover in every similarity and leaf value. Small leaves shrink most."),
+        low=0, high=10**9,
+    )  # fmt: skip
+    min_gain: float | None = _setting(
+        None, "min_gain", N_("γ (least gain)"),
+        N_("What a split must gain. XGBoost prunes the grown tree; LightGBM stops at once."),
+        low=0, high=10**15,
+    )  # fmt: skip
+    min_cover: float | None = _setting(
+        None, "min_cover", N_("Least cover"),
+        N_("A split must leave at least this sum of h on each side."),
+        low=0, high=10**9,
+    )  # fmt: skip
+    max_leaves: int | None = _setting(
+        None, "max_leaves", N_("Most leaves"),
+        N_("The leaf that gains most is split next, until the tree has this many."),
+        low=2, high=256, whole=True,
+    )  # fmt: skip
+    start: float | None = _setting(
+        None, "start", N_("Starting value"),
+        N_("f_0, in place of the constant with the least loss. For classes it is a score, "
+           "not a probability."),
+        low=-(10**15), high=10**15,
+    )  # fmt: skip
 
     def __post_init__(self) -> None:
         for name, spec in SPECS.items():
             object.__setattr__(self, name, spec.check(getattr(self, name), name))
+
+    @property
+    def rules(self) -> Method:
+        return METHODS[self.method]
+
+    @property
+    def unused(self) -> list[str]:
+        """The settings that have a value although the method lacks them."""
+        lacking = (name for name in SPECS if not self.rules.has(name))
+        return [name for name in lacking if getattr(self, name) is not None]
+
+    def for_method(self) -> "Settings":
+        """With the method's defaults for what was left open, and without what it lacks."""
+        defaults = self.rules.defaults
+        changes = {name: value for name, value in defaults.items() if getattr(self, name) is None}
+        return replace(self, **changes, **dict.fromkeys(self.unused))
+
+    @property
+    def leaf_limit(self) -> int | None:
+        return self.max_leaves or self.rules.defaults.get("max_leaves")
+
+    @property
+    def depth_limit(self) -> int:
+        """The most splits from root to leaf, by either limit."""
+        if self.leaf_limit:
+            return min(self.max_depth or self.leaf_limit, self.leaf_limit - 1)
+        if self.max_depth is None:
+            raise InputError(_("A tree needs a limit. Choose its depth or its most leaves."))
+        return self.max_depth
 
 
 SPECS = specs_of(Settings)
@@ -88,5 +150,9 @@ SPECS = specs_of(Settings)
 
 def choice_title(setting: str, value: object) -> str:
     """How a setting's value is shown."""
-    titles = {"loss": {name: loss.title for name, loss in LOSSES.items()}, "threshold": THRESHOLDS}
+    titles = {
+        "loss": {name: loss.title for name, loss in LOSSES.items()},
+        "method": {name: method.title for name, method in METHODS.items()},
+        "threshold": THRESHOLDS,
+    }
     return _(titles[setting][str(value)]) if setting in titles else str(value)

@@ -72,7 +72,7 @@ def _number_or_word(text: str) -> object:
 
 def described(default: Any, link_key: str, **description: Any) -> Any:
     """A dataclass field that carries its `Spec`."""
-    spec = Spec(link_key, optional=default is None, **description)
+    spec = Spec(link_key, **{"optional": default is None, **description})
     return field(default=default, metadata={"spec": spec})
 
 

@@ -2,6 +2,16 @@
 
 import plotly.graph_objects as go
 
+from gbdt_core.limits import LOCAL
+from gbdt_core.model.training import Trainer
+from gbdt_core.tables.dataset import Dataset
+from gbdt_core.tables.example_tables import EXAMPLES
+
+
+def trainer_and_settings(name):
+    table = EXAMPLES[name].table
+    return Trainer(Dataset(table, table.names[-1], {}), LOCAL), EXAMPLES[name].settings
+
 
 def traces(figure):
     """By name, after Plotly has validated the figure."""

@@ -8,12 +8,11 @@ import numpy as np
 
 from gbdt_core.engine.category_order import fewest_rows_to_name
 from gbdt_core.engine.flat_trees import FlatTree, add_leaf_values
-from gbdt_core.engine.grower import Grower
-from gbdt_core.engine.grower_workspace import GrowthSettings
 from gbdt_core.engine.loss import Loss
 from gbdt_core.engine.numba_workarounds import summing_kernel
 from gbdt_core.engine.row_sampling import draw, hold_out
 from gbdt_core.engine.sorted_columns import Columns
+from gbdt_core.engine.tree_fitting import Grower, TreeSettings
 
 _TREE_BYTES = 400  # Python's own objects around one tree.
 _CHECKPOINT_ROUNDS = 90
@@ -23,10 +22,8 @@ class RunSettings(NamedTuple):
     """All that shapes the trees. How many of them are asked for does not."""
 
     learning_rate: float
-    max_depth: int
-    min_rows: int
-    midpoint: bool
-    max_step: float  # 0 is no cap.
+    tree: TreeSettings
+    start: float | None  # None is the method's own.
     validation: float
     subsample: float
     seed: int
@@ -43,7 +40,11 @@ class Booster:
         self.held_out = hold_out(strata.astype(np.intp), settings.validation, settings.seed)
         self.training_rows = np.flatnonzero(~self.held_out).astype(np.uint32)
         self.n_held_out = len(targets) - len(self.training_rows)
-        self.start = loss.start(targets[self.training_rows])
+        self.tree_settings = settings.tree
+        if settings.start is None:
+            self.start = settings.tree.method.start(loss, targets[self.training_rows])
+        else:
+            self.start = np.full(loss.n_outputs, settings.start)
         self.fewest_rows_to_name = np.array(
             [
                 fewest_rows_to_name(values[self.training_rows]) if is_category else 1
@@ -53,7 +54,7 @@ class Booster:
         self.trees: list[FlatTree] = []
         self.losses: list[tuple[float, float]] = []  # Training and held-out, from f_0 on.
 
-        self._grower = self.make_grower(settings.max_depth)
+        self._grower = self.make_grower(settings.tree)
         self._scores = np.repeat(self.start[:, None], len(targets), axis=1)
         self._checkpoints: dict[int, np.ndarray] = {}
         self.n_bytes = 10 * self._scores.nbytes + self._grower.n_bytes
@@ -87,13 +88,9 @@ class Booster:
         count = max(1, round(self._settings.subsample * len(self.training_rows)))
         return draw(self.training_rows, count, self._settings.seed, number)
 
-    def make_grower(self, max_depth: int) -> Grower:
+    def make_grower(self, settings: TreeSettings) -> Grower:
         rounding = self.loss.rounding(self.targets, self.start)
-        run = self._settings
-        growth = GrowthSettings(
-            max_depth, run.min_rows, run.midpoint, run.max_step, rounding, rounding.max()
-        )
-        return Grower(self.columns, self.loss, growth, self.fewest_rows_to_name)
+        return Grower(self.columns, self.loss, settings, rounding, self.fewest_rows_to_name)
 
     def _add_round(self, number: int) -> None:
         sample = self.sample(number)
@@ -102,7 +99,7 @@ class Booster:
             rate = self._settings.learning_rate
             add_leaf_values(self._scores[output], tree.nodes, self._grower.leaf_of_row, rate)
             self.trees.append(tree)
-            self.n_bytes += tree.nodes.nbytes + tree.codes.nbytes + _TREE_BYTES
+            self.n_bytes += tree.n_bytes + _TREE_BYTES
         if number % _CHECKPOINT_ROUNDS == 0:
             self._checkpoints[number] = self._scores.copy()
             self.n_bytes += self._scores.nbytes

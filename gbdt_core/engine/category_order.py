@@ -22,20 +22,20 @@ def _rounded(mean: float, spread: float) -> float:
 
 @allocating_kernel
 def order_categories(
-    counts: np.ndarray, sums: np.ndarray, spread: float, fewest_rows: int, order: np.ndarray
+    counts: np.ndarray, means: np.ndarray, spread: float, fewest_rows: int, order: np.ndarray
 ) -> int:
     """Write the codes with enough rows to `order`, by mean residual. Return how many.
 
-    `sums` are taken about the node's mean. Codes follow the names, and the sort is stable.
+    `means` are taken about the node's. Codes follow the names, and the sort is stable.
     """
     codes = np.empty(len(counts), np.int32)
-    means = np.empty(len(counts))
+    keys = np.empty(len(counts))
     n_named = 0
     for code in range(len(counts)):
         if counts[code] >= fewest_rows:
             codes[n_named] = code
-            means[n_named] = _rounded(sums[code] / counts[code], spread)
+            keys[n_named] = _rounded(means[code], spread)
             n_named += 1
-    for place, index in enumerate(np.argsort(means[:n_named], kind="mergesort")):
+    for place, index in enumerate(np.argsort(keys[:n_named], kind="mergesort")):
         order[place] = codes[index]
     return n_named

@@ -22,6 +22,9 @@ class Stop(IntEnum):
     MAX_DEPTH = 1
     EQUAL_RESIDUALS = 2
     NO_CANDIDATE = 3
+    LOW_GAIN = 4
+    PRUNED = 5
+    MAX_LEAVES = 6
 
 
 NODE_INDEX = np.uint32
@@ -29,7 +32,8 @@ NODE = np.dtype(
     [
         ("threshold", "f8"),  # x < threshold goes left; -inf is the rule "x is blank"
         ("value", "f8"),  # Before the learning rate. Of a split: the mean over its rows' leaves.
-        ("gain", "f8"),  # The split loss that the split removes.
+        ("gain", "f8"),  # In the classic method, the split loss that the split removes.
+        ("cover", "f8"),  # The sum of its rows' h, which in the classic method is 1.
         ("n_rows", "i4"),
         ("n_blank", "i4"),  # Rows that went as blanks do, rare categories included.
         ("first_row", "i4"),  # Where its rows stand in the grower's list while the tree grows.
@@ -42,6 +46,7 @@ NODE = np.dtype(
         ("feature", "u2"),
         ("blanks_left", "?"),
         ("stop", "u1"),
+        ("or_equal", "?"),  # The rule is written x ≤ t, with t the float before `threshold`.
     ],
     align=True,
 )
@@ -53,6 +58,11 @@ _BLOCK_ROWS = 256
 class FlatTree(NamedTuple):
     nodes: np.ndarray
     codes: np.ndarray
+    unpruned: np.ndarray | None = None  # The nodes as they were grown, if any were pruned.
+
+    @property
+    def n_bytes(self) -> int:
+        return sum(part.nbytes for part in self if part is not None)
 
     def leaves(self, values: np.ndarray) -> np.ndarray:
         """The index of the leaf that each row of `values` (features, rows) reaches."""
@@ -66,6 +76,26 @@ def midpoints(lower: Any, upper: Any) -> Any:
     """Halfway, or `upper` if the two are so close that halfway rounds down. Takes arrays too."""
     halfway = lower / 2 + upper / 2
     return halfway + (halfway <= lower) * (upper - halfway)
+
+
+@shared_with_numpy
+def threshold_between(lower: Any, upper: Any, midpoint: bool, or_equal: bool) -> Any:
+    """The least value that goes right, given the nearest value on each side. Takes arrays too.
+
+    x ≤ t is x < the float after t, so trees need only one comparison.
+    """
+    if or_equal:
+        written = midpoints(lower, upper) if midpoint else lower
+        return np.minimum(np.nextafter(written, np.inf), upper)
+    return midpoints(lower, upper) if midpoint else upper
+
+
+@inlined_kernel
+def make_leaf(node: NodeRecord, index: int) -> None:
+    """Every row "goes left" at a leaf, which is to the leaf itself."""
+    node.left, node.feature, node.threshold, node.blanks_left = index, 0, np.inf, True
+    node.left_codes = node.right_codes = node.end_codes = node.n_blank = 0
+    node.gain, node.or_equal = 0.0, False
 
 
 class Forest(NamedTuple):

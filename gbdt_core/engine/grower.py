@@ -9,11 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gbdt_core.engine.bin_scanning import NO_CUT, RowLookup
-from gbdt_core.engine.flat_trees import NODE, FlatTree, NodeRecord, Stop, step_down, tree_depth
-from gbdt_core.engine.grower_workspace import GrowthSettings, Workspace, make_workspace, rows_of
-from gbdt_core.engine.histograms import Quantiser, make_quantiser, quantiser_of, subtract_histogram
-from gbdt_core.engine.leaf_values import cap_leaves
-from gbdt_core.engine.loss import Loss, Slopes
+from gbdt_core.engine.flat_trees import NodeRecord, Stop, make_leaf, step_down, tree_depth
+from gbdt_core.engine.grower_workspace import GrowthSettings, Workspace, rows_of
+from gbdt_core.engine.histograms import (
+    ALL_STEPS,
+    Quantiser,
+    make_quantiser,
+    quantiser_of,
+    subtract_histogram,
+)
+from gbdt_core.engine.leaf_values import SMALLEST_CURVATURE
 from gbdt_core.engine.numba_workarounds import (
     inlined_kernel,
     inner_kernel,
@@ -23,48 +28,19 @@ from gbdt_core.engine.numba_workarounds import (
 )
 from gbdt_core.engine.open_leaves import free_slot, has_open_leaf, next_slot, store
 from gbdt_core.engine.row_division import divide_rows
-from gbdt_core.engine.second_core import Handover, SecondCore, fill_with_help
+from gbdt_core.engine.second_core import Handover, fill_with_help
 from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.engine.split_search import find_split, node_totals
 
 # A node whose residuals vary this much less than its quantiser's needs finer steps to find ties.
 _REQUANTISE_RATIO = 64
-_RAW_NODE = np.dtype((np.void, NODE.itemsize))  # Copies in one piece, not field by field.
-
-
-class Grower:
-    """Fits one tree after another in the same workspace."""
-
-    def __init__(
-        self,
-        columns: Columns,
-        loss: Loss,
-        settings: GrowthSettings,
-        fewest_rows_to_name: np.ndarray,
-    ) -> None:
-        self._columns, self._loss, self._settings = columns, loss, settings
-        self._work = work = make_workspace(columns, settings.max_depth, fewest_rows_to_name)
-        self.second_core = SecondCore(columns)
-        self.leaf_of_row = work.node_of_row
-        self.n_bytes = work.histograms.nbytes + work.nodes.nbytes + work.codes.nbytes
-        self.n_bytes += self.second_core.handover.histogram.nbytes
-
-    def fit(self, slopes: Slopes, output: int, sample: np.ndarray) -> FlatTree:
-        """Rows outside `sample` get a leaf too, but do not shape the tree."""
-        settings, work = self._settings, self._work
-        residuals = np.ascontiguousarray(slopes.residuals[output], float)  # As the helper reads it.
-        job = TreeJob(self._columns, residuals, settings, self.second_core.handover)
-        n_nodes, n_codes = grow(job, sample, work)
-        nodes = work.nodes[:n_nodes]
-        self._loss.set_leaf_values(nodes, work.rows[: len(sample)], slopes.leaf_inputs[output])
-        if settings.max_step:
-            cap_leaves(nodes, settings.max_step)
-        return FlatTree(nodes.view(_RAW_NODE).copy().view(NODE), work.codes[:n_codes].copy())
 
 
 class TreeJob(NamedTuple):
     columns: Columns
     residuals: np.ndarray
+    curvatures: np.ndarray  # Each row's h. Empty if every row counts as 1.
+    least_curvature: float
     settings: GrowthSettings
     handover: Handover
 
@@ -78,8 +54,14 @@ class NewLeaf(NamedTuple):
 def grow(job: TreeJob, sample: np.ndarray, work: Workspace) -> tuple[int, int]:
     """Grow a tree whose values are mean residuals. Return its numbers of nodes and of codes."""
     _plant_root(sample, job, work)
+    max_leaves = job.settings.max_leaves
     while has_open_leaf(work.open_leaves):
-        _split_leaf(next_slot(work.open_leaves), job, work)
+        slot = next_slot(work.open_leaves, max_leaves > 0)
+        if work.used.n_nodes == 2 * max_leaves - 1:
+            work.open_leaves[slot].is_open = False
+            work.nodes[work.open_leaves[slot].index_in_tree].stop = Stop.MAX_LEAVES.value
+        else:
+            _split_leaf(slot, job, work)
     nodes = work.nodes[: work.used.n_nodes]
     if len(sample) < len(job.residuals):
         _send_others_down(nodes, job.columns.values, work)
@@ -93,7 +75,7 @@ def _plant_root(sample: np.ndarray, job: TreeJob, work: Workspace) -> None:
     root = _add_leaf(depth, first_row, len(sample), job, work)
     if _may_split(root, work):
         slot = free_slot(work.open_leaves)
-        quantiser = _quantiser_for(root, work)
+        quantiser = _quantiser_for(root, job, work)
         _fill_histogram(slot, root, quantiser, job, work)
         _open_leaf(slot, root, quantiser, job, work)
 
@@ -102,7 +84,7 @@ def _plant_root(sample: np.ndarray, job: TreeJob, work: Workspace) -> None:
 def _split_leaf(slot: int, job: TreeJob, work: Workspace) -> None:
     leaf = work.open_leaves[slot]
     parent, quantiser = work.nodes[leaf.index_in_tree], quantiser_of(leaf)
-    n_left = divide_rows(slot, job.columns, job.settings.midpoint, work)
+    n_left = divide_rows(slot, job.columns, job.settings.midpoint, job.settings.or_equal, work)
     depth, first_row, n_right = parent.depth + 1, signed(parent.first_row), parent.n_rows - n_left
     left = _add_leaf(depth, first_row, n_left, job, work)
     right = _add_leaf(depth, first_row + n_left, n_right, job, work)
@@ -128,12 +110,10 @@ def _add_leaf(depth: int, first_row: int, n_rows: int, job: TreeJob, work: Works
     work.used.n_nodes += 1
     node = work.nodes[index]
     node.depth, node.first_row, node.n_rows = depth, first_row, n_rows
-    # Every row "goes left" at a leaf, which is to the leaf itself.
-    node.left, node.feature, node.threshold, node.blanks_left = index, 0, np.inf, True
-    node.left_codes = node.right_codes = node.end_codes = node.n_blank = 0
-    node.gain = 0.0
+    make_leaf(node, index)
     rows = rows_of(node, work)
     node.value, spread = _claim_and_measure(rows, job.residuals, index, work.node_of_row)
+    node.cover = _sum_over(rows, job.curvatures) if len(job.curvatures) else n_rows
     node.stop = _reason_to_stop(node, rows, job.residuals, spread, job.settings)
     return NewLeaf(index, spread)
 
@@ -143,15 +123,23 @@ def _open_leaf(
     slot: int, leaf: NewLeaf, quantiser: Quantiser, job: TreeJob, work: Workspace
 ) -> None:
     """Find the best split from the histogram in `slot`. A leaf that has none stays closed."""
-    if leaf.spread * _REQUANTISE_RATIO < quantiser.spread:
-        quantiser = _quantiser_for(leaf, work)
-        _fill_histogram(slot, leaf, quantiser, job, work)
     index, histogram, columns = leaf.index_in_tree, work.histograms[slot], job.columns
-    totals = node_totals(histogram, columns, index, leaf.spread, job.settings.min_rows, quantiser)
-    lookup = RowLookup(job.residuals, work.node_of_row, work.spare_rows)
+    own = _quantiser_for(leaf, job, work)
+    if (
+        own.spread * _REQUANTISE_RATIO < quantiser.spread
+        or own.steps_per_cover > quantiser.steps_per_cover * _REQUANTISE_RATIO**2
+    ):
+        quantiser = own
+        _fill_histogram(slot, leaf, quantiser, job, work)
+    mean, least, rules = work.nodes[index].value, job.least_curvature, job.settings.rules
+    totals = node_totals(histogram, columns, index, leaf.spread, mean, least, rules, quantiser)
+    lookup = RowLookup(job.residuals, job.curvatures, work.node_of_row, work.spare_rows)
     split = find_split(histogram, columns, totals, lookup, work.search)
     if split.feature == NO_CUT:
         work.nodes[index].stop = Stop.NO_CANDIDATE.value
+        return
+    if split.gain <= job.settings.least_gain:
+        work.nodes[index].stop = Stop.LOW_GAIN.value
         return
     store(work.open_leaves[slot], index, totals.n_rows, split, quantiser)
     if columns.is_category[split.feature]:  # The next search overwrites the order.
@@ -164,7 +152,9 @@ def _fill_histogram(
     slot: int, leaf: NewLeaf, quantiser: Quantiser, job: TreeJob, work: Workspace
 ) -> None:
     rows, bins = rows_of(work.nodes[leaf.index_in_tree], work), job.columns.bins
-    fill_with_help(work.histograms[slot], bins, rows, job.residuals, quantiser, job.handover)
+    fill_with_help(
+        work.histograms[slot], bins, rows, job.residuals, job.curvatures, quantiser, job.handover
+    )
 
 
 @pasted_kernel
@@ -173,9 +163,15 @@ def _may_split(leaf: NewLeaf, work: Workspace) -> bool:
 
 
 @pasted_kernel
-def _quantiser_for(leaf: NewLeaf, work: Workspace) -> Quantiser:
+def _quantiser_for(leaf: NewLeaf, job: TreeJob, work: Workspace) -> Quantiser:
+    """It is centred on the leaf's value, which keeps the bounds on bins tight."""
     node = work.nodes[leaf.index_in_tree]
-    return make_quantiser(node.value, leaf.spread, node.n_rows)
+    centre, spread, steps_per_cover = node.value, leaf.spread, 1.0
+    if len(job.curvatures):
+        weight = node.cover + job.settings.rules.l2
+        centre, steps_per_cover = node.value * node.n_rows / weight, ALL_STEPS / weight
+        spread = np.sqrt(node.value**2 + spread**2)
+    return make_quantiser(centre, spread, node.n_rows, steps_per_cover)
 
 
 @inlined_kernel
@@ -211,6 +207,14 @@ def _claim_and_measure(
 
 
 @inlined_kernel
+def _sum_over(rows: np.ndarray, values: np.ndarray) -> float:
+    total = 0.0
+    for row in rows:
+        total += values[row]
+    return total
+
+
+@inlined_kernel
 def _reason_to_stop(
     node: NodeRecord,
     rows: np.ndarray,
@@ -226,7 +230,9 @@ def _reason_to_stop(
                 break
         else:
             return Stop.EQUAL_RESIDUALS.value
-    if len(rows) < 2 * settings.min_rows:
+    rules = settings.rules
+    has_cover = node.cover >= 2 * rules.min_cover and node.cover + rules.l2 >= SMALLEST_CURVATURE
+    if len(rows) < 2 * rules.min_rows or not has_cover:
         return Stop.NO_CANDIDATE.value
     return Stop.NOT_A_LEAF.value
 

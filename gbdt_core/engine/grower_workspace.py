@@ -1,5 +1,6 @@
 """What growing a tree reads, and the arrays that it writes to, made once for a whole run."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,16 +9,18 @@ from gbdt_core.engine.flat_trees import NODE, NODE_INDEX, NodeRecord
 from gbdt_core.engine.numba_workarounds import pasted_kernel
 from gbdt_core.engine.open_leaves import OPEN_LEAF, most_open_leaves
 from gbdt_core.engine.sorted_columns import Columns
-from gbdt_core.engine.split_search import SearchSpace, make_search_space
+from gbdt_core.engine.split_search import SearchSpace, SplitRules, make_search_space
 
 _USED = np.dtype([("n_nodes", "i8"), ("n_codes", "i8")], align=True)
 
 
 class GrowthSettings(NamedTuple):
     max_depth: int
-    min_rows: int
+    max_leaves: int  # 0 is no limit.
+    rules: SplitRules
+    least_gain: float  # A leaf is opened only if it can gain more.
     midpoint: bool
-    max_step: float  # 0 is no cap.
+    or_equal: bool
     rounding: np.ndarray  # (rows,): how far rounding alone can move the row's residual
     most_rounding: float
 
@@ -31,15 +34,19 @@ class Workspace(NamedTuple):
     spare_rows: np.ndarray
     side_of_bin: np.ndarray
     open_leaves: np.ndarray  # (slots,)
-    histograms: np.ndarray  # (slots, all bins, 2)
+    histograms: np.ndarray  # (slots, all bins, bin width)
     category_orders: np.ndarray  # (slots, codes): the order that the leaf's split cuts
     search: SearchSpace
 
 
-def make_workspace(columns: Columns, max_depth: int, fewest_rows_to_name: np.ndarray) -> Workspace:
+def make_workspace(
+    columns: Columns, settings: GrowthSettings, fewest_rows_to_name: np.ndarray, bin_width: int
+) -> Workspace:
     n_rows, n_bins = columns.values.shape[1], int(columns.first_bin[-1])
     most_codes = int(np.diff(columns.first_bin)[columns.is_category].max(initial=0))
-    most_leaves, n_slots = min(2**max_depth, n_rows), most_open_leaves(max_depth, n_rows)
+    max_depth, max_leaves = settings.max_depth, settings.max_leaves
+    most_leaves = min(2**max_depth, max_leaves or n_rows, n_rows)
+    n_slots = most_open_leaves(max_depth, max_leaves, n_rows)
     # 16 bits make training a few percent faster, so 32 are kept for the trees that need them.
     node_index = np.uint16 if 2 * most_leaves < 2**16 else NODE_INDEX
     return Workspace(
@@ -51,10 +58,17 @@ def make_workspace(columns: Columns, max_depth: int, fewest_rows_to_name: np.nda
         spare_rows=np.empty(n_rows + 1, np.uint32),
         side_of_bin=np.empty(n_bins, np.uint8),
         open_leaves=np.zeros(n_slots, OPEN_LEAF),
-        histograms=np.empty((n_slots, n_bins, 2), np.int64),
+        histograms=_aligned((n_slots, n_bins, bin_width)),
         category_orders=np.empty((n_slots, most_codes), np.int32),
-        search=make_search_space(columns, fewest_rows_to_name),
+        search=make_search_space(columns, fewest_rows_to_name, bin_width),
     )
+
+
+def _aligned(shape: tuple[int, ...]) -> np.ndarray:
+    """Starts on a cache line of 64 bytes, so that no wide bin lies across two."""
+    room = np.empty(math.prod(shape) + 8, np.int64)
+    first = -room.ctypes.data % 64 // 8
+    return room[first : first + math.prod(shape)].reshape(shape)
 
 
 @pasted_kernel

@@ -27,6 +27,15 @@ def set_newton_steps(
 
 
 @kernel
+def set_shrunk_steps(nodes: np.ndarray, l2: float) -> None:
+    """−G / (H + λ)"""
+    for node in nodes:
+        weight = node.cover + l2
+        node.value = node.value * node.n_rows / weight if weight >= SMALLEST_CURVATURE else 0
+    _average_upwards(nodes)
+
+
+@kernel
 def set_medians(nodes: np.ndarray, ordered_errors: np.ndarray) -> None:
     """`ordered_errors` follows `rows`, and is rearranged within each leaf."""
     for node in nodes:

@@ -39,6 +39,7 @@ class Loss(ABC):
     name: str  # In Python, addresses and files.
     title: str
     mean_title: str  # What the loss curve shows.
+    sum_title = ""  # Set if textbooks report the sum over the rows, which is then shown too.
     score_title = N_("prediction")  # What f is.
     loss_formula: str
     leaf_reason: str
@@ -74,12 +75,22 @@ class Loss(ABC):
     @abstractmethod
     def start_formula(self, targets: np.ndarray, output: int) -> Expression: ...
 
+    def uncentred_start(self, targets: np.ndarray) -> np.ndarray:
+        """The same predictions. Only the scores of many classes can all be shifted."""
+        return self.start(targets)
+
+    def uncentred_start_formula(self, targets: np.ndarray, output: int) -> Expression:
+        return self.start_formula(targets, output)
+
     @abstractmethod
     def slopes(self, targets: np.ndarray, scores: np.ndarray) -> Slopes: ...
 
     def residual_formula(self, observed: float, fitted: float, f: str) -> Expression:
         """`f` is the name of the previous round's score, as `res` is that of the residuals."""
         return Number(observed, "y") - Number(fitted, self.fitted_symbol or f)
+
+    def curvature_formula(self, fitted: float, second_derivative: float) -> Expression:
+        return Number(second_derivative, self.curvature_symbol)
 
     def set_leaf_values(self, nodes: np.ndarray, rows: np.ndarray, inputs: np.ndarray) -> None:
         """Replace the leaves' mean residuals by the values that suit this loss."""

@@ -14,6 +14,7 @@ _LARGEST_POWER = 200  # A pocket calculator has no exp of more than 230.
 
 class SquaredError(Loss):
     name, title, mean_title = "squared_error", N_("squared error"), N_("mean squared error")
+    sum_title = N_("sum of squared errors")
     loss_formula, slope_factor, leaf_rule = "½ (y − f)²", 0.5, LeafRule.MEAN
     leaf_reason = N_(
         "The mean residual is the step that leaves the least squared error in the leaf."
@@ -92,6 +93,9 @@ class LogLoss(Loss):
     def for_classes(cls, n_classes: int) -> Loss:
         return ManyClassLogLoss(n_classes) if n_classes > 2 else TwoClassLogLoss()
 
+    def curvature_formula(self, fitted: float, second_derivative: float) -> Expression:
+        return Number(fitted, "p") * (Number(1) - Number(fitted, "p"))
+
 
 class TwoClassLogLoss(LogLoss):
     score_title = N_("log-odds")
@@ -141,11 +145,11 @@ class ManyClassLogLoss(LogLoss):
         self.n_outputs = n_classes
         self.damping = (n_classes - 1) / n_classes
 
-    def _log_shares(self, targets: np.ndarray) -> np.ndarray:
+    def uncentred_start(self, targets: np.ndarray) -> np.ndarray:
         return np.log(np.bincount(targets.astype(np.intp), minlength=self.n_outputs) / len(targets))
 
     def start(self, targets: np.ndarray) -> np.ndarray:
-        return self._log_shares(targets) - self._log_shares(targets).mean()
+        return self.uncentred_start(targets) - self.uncentred_start(targets).mean()
 
     def slopes(self, targets: np.ndarray, scores: np.ndarray) -> Slopes:
         # In place where possible: with many classes, each of these arrays is large.
@@ -174,10 +178,13 @@ class ManyClassLogLoss(LogLoss):
     def observed(self, targets: np.ndarray, output: int) -> np.ndarray:
         return (targets == output).astype(float)
 
-    def start_formula(self, targets: np.ndarray, output: int) -> Expression:
+    def uncentred_start_formula(self, targets: np.ndarray, output: int) -> Expression:
         share = Number(int(np.sum(targets == output))) / Number(len(targets))
-        centre = Number(self._log_shares(targets).mean(), _("mean of that over all classes"))
-        return call("ln", share.called(_("share of the class"))) - centre
+        return call("ln", share.called(_("share of the class")))
+
+    def start_formula(self, targets: np.ndarray, output: int) -> Expression:
+        centre = Number(self.uncentred_start(targets).mean(), _("mean of that over all classes"))
+        return self.uncentred_start_formula(targets, output) - centre
 
     def fitted_formula(self, scores: np.ndarray, output: int, f: str) -> Expression:
         powers: list[Expression] = [Number(score, f) for score in scores]

@@ -66,19 +66,25 @@ def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     return cgutils.get_item_pointer(context, builder, array_type, array, [row, first_column])
 
 
+def _add_to_row(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    row_type = ir.VectorType(ir.IntType(64), len(arguments) - 2)
+    index = context.cast(builder, arguments[1], signature.args[1], types.intp)
+    address = builder.gep(builder.bitcast(array.data, row_type.as_pointer()), [index])
+    terms = ir.Constant(row_type, None)
+    for lane, value in enumerate(arguments[2:]):
+        terms = builder.insert_element(terms, value, ir.IntType(32)(lane))
+    builder.store(builder.add(builder.load(address, align=8), terms), address, align=8)
+
+
 @intrinsic
 def _add_pair(_typing: Any, pairs: Any, row: Any, first: Any, second: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        array = context.make_array(pairs)(context, builder, arguments[0])
-        pair_type = ir.VectorType(ir.IntType(64), 2)
-        index = context.cast(builder, arguments[1], row, types.intp)
-        address = builder.gep(builder.bitcast(array.data, pair_type.as_pointer()), [index])
-        pair = ir.Constant(pair_type, None)
-        for lane, value in enumerate(arguments[2:]):
-            pair = builder.insert_element(pair, value, ir.IntType(32)(lane))
-        builder.store(builder.add(builder.load(address, align=8), pair), address, align=8)
+    return types.void(pairs, row, types.int64, types.int64), _add_to_row
 
-    return types.void(pairs, row, types.int64, types.int64), generate
+
+@intrinsic
+def _add_four(_typing: Any, fours: Any, row: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    return types.void(fours, row, *[types.int64] * 4), _add_to_row
 
 
 @intrinsic
@@ -127,6 +133,7 @@ signed = cast(Callable[[Any], int], np.int64)
 rarely: Any = _rarely
 # add_pair(pairs, row, a, b) is `pairs[row] += (a, b)` on a C-ordered int64 array, in one addition.
 add_pair: Any = _add_pair
+add_four: Any = _add_four  # The same for rows of four.
 # prefetch_row(matrix, row) asks the processor to start loading a row that is needed soon.
 prefetch_row: Any = _prefetch_row
 # array_at(address, length, kind) lets a running kernel read an array that another thread holds.

@@ -11,6 +11,7 @@ from gbdt_core.engine.histograms import Quantiser
 from gbdt_core.engine.numba_workarounds import inlined_kernel
 from gbdt_core.engine.split_search import Split
 
+ROUNDING_SHARE = 1e-9  # Gains or covers that differ by less than this share are equal.
 OPEN_LEAF = np.dtype(
     [
         ("is_open", "?"),  # Otherwise the slot is free.
@@ -25,15 +26,23 @@ OpenLeaf = Any  # One record of OPEN_LEAF.
 
 
 @inlined_kernel
-def _goes_before(leaf: OpenLeaf, other: OpenLeaf) -> bool:
-    """Fewest rows first. That is depth first, and it keeps the fewest histograms waiting."""
-    if leaf.n_rows != other.n_rows:
+def _goes_before(leaf: OpenLeaf, other: OpenLeaf, best_first: bool) -> bool:
+    """The larger gain if leaves are limited, and the older leaf of equals.
+
+    Otherwise the order changes no split. Fewest rows first keeps the fewest histograms waiting.
+    """
+    if best_first:
+        if abs(leaf.gain - other.gain) > ROUNDING_SHARE * max(leaf.gain, other.gain):
+            return leaf.gain > other.gain
+    elif leaf.n_rows != other.n_rows:
         return leaf.n_rows < other.n_rows
     return leaf.index_in_tree < other.index_in_tree
 
 
-def most_open_leaves(max_depth: int, n_rows: int) -> int:
-    """In that order one leaf waits at each level, and each level has at most half of the rows."""
+def most_open_leaves(max_depth: int, max_leaves: int, n_rows: int) -> int:
+    """Best first, all leaves may wait. Otherwise one per level, with at most half of the rows."""
+    if max_leaves:
+        return min(max_leaves, 2**max_depth, n_rows)
     return min(max_depth, n_rows.bit_length())
 
 
@@ -46,10 +55,12 @@ def has_open_leaf(leaves: np.ndarray) -> bool:
 
 
 @inlined_kernel
-def next_slot(leaves: np.ndarray) -> int:
+def next_slot(leaves: np.ndarray, best_first: bool) -> int:
     first = -1
     for slot in range(len(leaves)):
-        if leaves[slot].is_open and (first < 0 or _goes_before(leaves[slot], leaves[first])):
+        if leaves[slot].is_open and (
+            first < 0 or _goes_before(leaves[slot], leaves[first], best_first)
+        ):
             first = slot
     return first
 
@@ -66,4 +77,4 @@ def free_slot(leaves: np.ndarray) -> int:
 def store(leaf: OpenLeaf, index: int, n_rows: int, split: Split, quantiser: Quantiser) -> None:
     leaf.is_open, leaf.index_in_tree, leaf.n_rows = True, index, n_rows
     leaf.feature, leaf.cut, leaf.blanks_left, leaf.n_blank, leaf.n_named, leaf.gain = split
-    leaf.centre, leaf.steps_per_unit, leaf.spread = quantiser
+    leaf.centre, leaf.steps_per_unit, leaf.spread, leaf.steps_per_cover = quantiser

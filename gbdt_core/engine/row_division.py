@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gbdt_core.engine.flat_trees import NodeRecord, is_below, midpoints
+from gbdt_core.engine.flat_trees import NodeRecord, is_below, threshold_between
 from gbdt_core.engine.grower_workspace import Workspace, rows_of
 from gbdt_core.engine.numba_workarounds import inlined_kernel, inner_kernel, rarely, signed
 from gbdt_core.engine.open_leaves import OpenLeaf
@@ -13,7 +13,9 @@ _RIGHT, _LEFT, _BY_VALUE, _UNNAMED = 0, 1, 2, 3
 
 
 @inner_kernel
-def divide_rows(slot: int, columns: Columns, midpoint: bool, work: Workspace) -> int:
+def divide_rows(
+    slot: int, columns: Columns, midpoint: bool, or_equal: bool, work: Workspace
+) -> int:
     """Make the split of the open leaf in `slot`. Return how many rows went left."""
     split = work.open_leaves[slot]
     node, feature = work.nodes[split.index_in_tree], split.feature
@@ -29,12 +31,13 @@ def divide_rows(slot: int, columns: Columns, midpoint: bool, work: Workspace) ->
     n_left = _partition(rows, columns.bins_by_feature[feature], values, node.threshold, work)
     if node.n_blank == 0:
         node.blanks_left = 2 * n_left > len(rows)
-    if midpoint and np.isfinite(node.threshold):
+    if (midpoint or or_equal) and np.isfinite(node.threshold):
         lower = -np.inf
         for row in rows[:n_left]:
             if values[row] > lower:
                 lower = values[row]
-        node.threshold = midpoints(lower, node.threshold)
+        node.threshold = threshold_between(lower, node.threshold, midpoint, or_equal)
+        node.or_equal = or_equal
     return n_left
 
 

@@ -31,6 +31,8 @@ _OFFER = np.dtype(
         ("rows_address", "u8"),
         ("n_rows", "i8"),
         ("residuals_address", "u8"),
+        ("curvatures_address", "u8"),
+        ("n_curvatures", "i8"),
         *Quantiser.__annotations__.items(),
         ("n_taken", "i8"),  # How many offers the helper has filled.
         ("is_dismissal", "?"),
@@ -52,7 +54,7 @@ class Handover(NamedTuple):
 class SecondCore:
     """A helper thread for as long as this object lives, if the table is large enough."""
 
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: Columns, bin_width: int) -> None:
         n_rows, n_features = columns.bins.shape
         self._locks = offered, filled = KernelLock(), KernelLock()
         rows_worth_a_thread = CELLS_WORTH_A_THREAD // n_features
@@ -60,7 +62,7 @@ class SecondCore:
         self.handover = Handover(
             rows_worth_a_thread,
             np.zeros(1, _OFFER)[0],
-            np.empty((columns.first_bin[-1] if is_large else 0, 2), np.int64),
+            np.empty((columns.first_bin[-1] if is_large else 0, bin_width), np.int64),
             offered.address,
             filled.address,
         )
@@ -88,17 +90,18 @@ def fill_with_help(
     bins: np.ndarray,
     rows: np.ndarray,
     residuals: np.ndarray,
+    curvatures: np.ndarray,
     quantiser: Quantiser,
     handover: Handover,
 ) -> None:
     """`fill_histogram`, on two threads if there are enough rows."""
     if len(rows) < handover.rows_worth_a_thread:
-        fill_histogram(histogram, bins, rows, residuals, quantiser)
+        fill_histogram(histogram, bins, rows, residuals, curvatures, quantiser)
         return
     # The helper takes a moment to wake, so it gets the smaller part.
     n_own = (len(rows) + handover.rows_worth_a_thread // 4) // 2
-    _make_offer(rows[n_own:], residuals, quantiser, handover)
-    fill_histogram(histogram, bins, rows[:n_own], residuals, quantiser)
+    _make_offer(rows[n_own:], residuals, curvatures, quantiser, handover)
+    fill_histogram(histogram, bins, rows[:n_own], residuals, curvatures, quantiser)
     if try_acquire(handover.offered):
         _fill_offer(bins, handover)
     else:
@@ -119,13 +122,18 @@ def _take_offers(bins: np.ndarray, handover: Handover) -> None:
 
 @inlined_kernel
 def _make_offer(
-    rows: np.ndarray, residuals: np.ndarray, quantiser: Quantiser, handover: Handover
+    rows: np.ndarray,
+    residuals: np.ndarray,
+    curvatures: np.ndarray,
+    quantiser: Quantiser,
+    handover: Handover,
 ) -> None:
     """Addresses are safe to pass, because the arrays' owner waits until the offer is filled."""
     offer = handover.offer
     offer.rows_address, offer.n_rows = rows.ctypes.data, len(rows)
     offer.residuals_address = residuals.ctypes.data
-    offer.centre, offer.steps_per_unit, offer.spread = quantiser
+    offer.curvatures_address, offer.n_curvatures = curvatures.ctypes.data, len(curvatures)
+    offer.centre, offer.steps_per_unit, offer.spread, offer.steps_per_cover = quantiser
     release(handover.offered)
 
 
@@ -134,4 +142,5 @@ def _fill_offer(bins: np.ndarray, handover: Handover) -> None:
     offer = handover.offer
     rows = array_at(offer.rows_address, offer.n_rows, np.uint32)
     residuals = array_at(offer.residuals_address, len(bins), np.float64)
-    fill_histogram(handover.histogram, bins, rows, residuals, quantiser_of(offer))
+    curvatures = array_at(offer.curvatures_address, offer.n_curvatures, np.float64)
+    fill_histogram(handover.histogram, bins, rows, residuals, curvatures, quantiser_of(offer))

@@ -1,4 +1,4 @@
-"""How good a cut is. The search maximises `cut_score`, and `to_gain` gives it its units."""
+"""How good a cut is in the classic method: its `cut_score`, which `to_gain` gives its units."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,14 @@ class NodeTotals(NamedTuple):
     spread: float
     min_rows: int
     quantiser: Quantiser
+    tolerance: float  # Scores this close are tied.
+    by_gain: bool  # Cuts are scored by `gain_score.py`, which needs the rest and not the mean.
+    total: int
+    cover: int
+    l2: float
+    shift: float  # λ times the quantiser's centre.
+    min_cover: int
+    least_row_cover: int
 
 
 @inlined_kernel
@@ -64,9 +72,3 @@ def to_gain(score: float, node: NodeTotals) -> float:
     """From a score, in steps squared, to the loss that the cut removes."""
     steps_per_unit = node.quantiser.steps_per_unit
     return score / steps_per_unit / steps_per_unit * node.n_rows
-
-
-@inlined_kernel
-def perfect_score(node: NodeTotals) -> float:
-    """The score of a cut that removes all of the node's loss."""
-    return node.spread**2

@@ -4,22 +4,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.bin_scanning import NO_CUT, BinScores, RowLookup, score_bins, walk_bins
+from gbdt_core.engine.bin_scanning import (
+    NO_CUT,
+    BinScores,
+    RowLookup,
+    score_bins,
+    score_of,
+    walk_bins,
+)
 from gbdt_core.engine.category_order import order_categories
-from gbdt_core.engine.histograms import SUM, TALLY, Quantiser, row_count
-from gbdt_core.engine.numba_workarounds import add_pair, inlined_kernel, inner_kernel, pasted_kernel
+from gbdt_core.engine.gain_score import gain_of_score
+from gbdt_core.engine.histograms import SUM, TALLY, Quantiser, cover_of, row_count, to_cover_steps
+from gbdt_core.engine.numba_workarounds import inlined_kernel, inner_kernel, pasted_kernel, signed
 from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.engine.split_score import (
     NO_SCORE,
     NodeTotals,
     centred,
-    cut_score,
-    perfect_score,
     to_gain,
 )
 
-TIE_TOLERANCE = 1e-12  # Times the node's own loss.
+TIE_TOLERANCE = 1e-12  # Times the node's own loss, or for gains, rows × Σ g² / (H + 2λ).
 IS_BLANK = 2**40  # The cut of "x is blank": after every other one, as in ties.
+
+
+class SplitRules(NamedTuple):
+    min_rows: int
+    by_gain: bool
+    l2: float
+    min_cover: float
 
 
 class SearchSpace(NamedTuple):
@@ -30,7 +43,7 @@ class SearchSpace(NamedTuple):
     bounds: np.ndarray  # (features, sides for blanks): the highest bound of any bin
     bin_scores: BinScores
     category_counts: np.ndarray
-    category_sums: np.ndarray
+    category_means: np.ndarray
     category_order: np.ndarray
     category_bins: np.ndarray
 
@@ -44,17 +57,19 @@ class Split(NamedTuple):
     gain: float
 
 
-def make_search_space(columns: Columns, fewest_rows_to_name: np.ndarray) -> SearchSpace:
+def make_search_space(
+    columns: Columns, fewest_rows_to_name: np.ndarray, bin_width: int
+) -> SearchSpace:
     most_bins = int(np.diff(columns.first_bin).max())
     return SearchSpace(
         fewest_rows_to_name,
         np.empty(len(columns.values)),
         np.empty((len(columns.values), 2)),
-        BinScores(*(np.empty(most_bins, kind) for kind in (np.int64, np.int64, float, float))),
+        BinScores(*(np.empty(most_bins, kind) for kind in [np.int64] * 3 + [float] * 2)),
         np.empty(most_bins, np.int64),
         np.empty(most_bins),
         np.empty(most_bins, np.int32),
-        np.empty((most_bins, 2), np.int64),
+        np.empty((most_bins, bin_width), np.int64),
     )
 
 
@@ -64,17 +79,31 @@ def node_totals(
     columns: Columns,
     index: int,
     spread: float,
-    min_rows: int,
+    mean: float,
+    least_curvature: float,
+    rules: SplitRules,
     quantiser: Quantiser,
 ) -> NodeTotals:
-    total, tally = 0, 0
+    """`spread` and `mean` are those of the node's residuals."""
+    total = tally = cover = 0
     for each in range(columns.first_bin[1]):
         total += histogram[each, SUM]
         tally += histogram[each, TALLY]
-    n_rows = row_count(tally)
-    whole_mean, fraction_mean = total // n_rows, total % n_rows / n_rows
-    spread *= quantiser.steps_per_unit
-    return NodeTotals(index, n_rows, whole_mean, fraction_mean, spread, min_rows, quantiser)
+        cover += cover_of(histogram, each)
+    n_rows, steps, per_cover = row_count(tally), quantiser.steps_per_unit, quantiser.steps_per_cover
+    spread *= steps
+    if rules.by_gain:
+        whole_mean, fraction_mean = 0, 0.0
+        scale = (spread**2 + (mean * steps) ** 2) * n_rows * n_rows
+    else:
+        whole_mean, fraction_mean, scale = total // n_rows, total % n_rows / n_rows, spread**2
+    # Without λ, a side needs some cover to divide by.
+    min_cover = max(signed(np.ceil(rules.min_cover * per_cover)), signed(rules.l2 == 0))
+    return NodeTotals(
+        index, n_rows, whole_mean, fraction_mean, spread, rules.min_rows, quantiser,
+        TIE_TOLERANCE * scale, rules.by_gain, total, cover, rules.l2 * per_cover,
+        rules.l2 * quantiser.centre * steps, min_cover, to_cover_steps(least_curvature, quantiser),
+    )  # fmt: skip
 
 
 @inner_kernel
@@ -86,8 +115,7 @@ def find_split(
     space: SearchSpace,
 ) -> Split:
     """The first candidate, by column and then by cut, that ties with the best."""
-    tolerance = TIE_TOLERANCE * perfect_score(node)
-    n_features, best = len(space.scores), NO_SCORE
+    n_features, best, tolerance = len(space.scores), NO_SCORE, node.tolerance
     for feature in range(n_features):
         bins = _bins_of(histogram, columns, feature, node, space)
         score = _score_is_blank(bins, node)
@@ -117,7 +145,8 @@ def find_split(
             )
             if cut != NO_CUT:
                 n_blank = row_count(bins[-1, TALLY])
-                return Split(feature, cut, blanks_left, n_blank, len(bins) - 1, to_gain(best, node))
+                gain = gain_of_score(best, node) if node.by_gain else to_gain(best, node)
+                return Split(feature, cut, blanks_left, n_blank, len(bins) - 1, gain)
     return Split(NO_CUT, NO_CUT, False, 0, 0, 0.0)
 
 
@@ -132,7 +161,7 @@ def _score_is_blank(bins: np.ndarray, node: NodeTotals) -> float:
     n_blank, blank_sum = centred(bins[-1, SUM], bins[-1, TALLY], node)
     if not node.min_rows <= n_blank <= node.n_rows - node.min_rows:
         return NO_SCORE
-    return cut_score(float(n_blank), blank_sum, node)
+    return score_of(n_blank, blank_sum, cover_of(bins, len(bins) - 1), node)
 
 
 @inner_kernel
@@ -185,16 +214,21 @@ def _arrange_categories(
     bins: np.ndarray, node: NodeTotals, fewest_rows: int, space: SearchSpace
 ) -> int:
     n_categories = len(bins) - 1
-    counts, sums = space.category_counts[:n_categories], space.category_sums
+    counts, means = space.category_counts[:n_categories], space.category_means
     for code in range(n_categories):
         counts[code], bin_sum = centred(bins[code, SUM], bins[code, TALLY], node)
-        sums[code] = bin_sum - counts[code] * node.fraction_mean
-    n_named = order_categories(counts, sums, node.spread, fewest_rows, space.category_order)
+        if node.by_gain:  # G / H, in units of a row's mean h. Some cut of that order is the best.
+            covers = node.cover / max(cover_of(bins, code), 1)
+            means[code] = (bin_sum * covers - node.total) / node.n_rows
+        else:
+            means[code] = (bin_sum - counts[code] * node.fraction_mean) / counts[code]
+    n_named = order_categories(counts, means, node.spread, fewest_rows, space.category_order)
     arranged = space.category_bins
-    for place in range(n_named + 1):
-        code = space.category_order[place] if place < n_named else n_categories
-        arranged[place, SUM], arranged[place, TALLY] = bins[code, SUM], bins[code, TALLY]
-    for code in range(n_categories):
-        if counts[code] < fewest_rows:
-            add_pair(arranged, n_named, bins[code, SUM], bins[code, TALLY])
+    for lane in range(bins.shape[1]):
+        for place in range(n_named):
+            arranged[place, lane] = bins[space.category_order[place], lane]
+        as_blank = bins[n_categories, lane]
+        for code in range(n_categories):
+            as_blank += bins[code, lane] if counts[code] < fewest_rows else 0
+        arranged[n_named, lane] = as_blank
     return n_named

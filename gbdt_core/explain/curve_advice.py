@@ -162,7 +162,13 @@ def _rate(model: Model, factor: float) -> Option:
 
 
 def _shallower(model: Model) -> Option:
-    depth = max(model.settings.max_depth - 1, 1)
+    settings = model.settings
+    if settings.max_depth is None or 0 < (settings.max_leaves or 0) <= 2 ** (
+        settings.max_depth - 1
+    ):
+        leaves = max((settings.max_leaves or 0) // 2, 2)
+        return _("Try {count} leaves", count=leaves), {"max_leaves": leaves}
+    depth = max(settings.max_depth - 1, 1)
     return _("Try depth {depth}", depth=depth), {"max_depth": depth}
 
 

@@ -78,7 +78,9 @@ def staircase(stages: Stages, feature: int, output: int) -> Staircase:
     ]
     trees = [model.tree(number + 1, output) for number in stages.rounds[:-1]]
     number = model.n_trees_used + 1
-    trees.append(model.fit.grow(number, output, model.fit.sample(number), model.settings.max_depth))
+    trees.append(
+        model.fit.grow(number, output, model.fit.sample(number), model.settings.depth_limit)
+    )
     next_leaves = np.array([tree.leaf_values(values) for tree in trees])
     return Staircase(grid, fitted, next_leaves)
 

@@ -42,7 +42,7 @@ def library_calls(model: Model) -> dict[str, str]:
     sklearn: dict[str, object] = {"min_samples_leaf": settings.min_samples_leaf}
     xgboost: dict[str, object] = {"tree_method": "exact", "reg_lambda": 0, "min_child_weight": 0}
     lightgbm: dict[str, object] = {
-        "num_leaves": 2**settings.max_depth,
+        "num_leaves": settings.max_leaves or 2**settings.depth_limit,
         "min_child_samples": settings.min_samples_leaf,
         "min_child_weight": 0,
         "min_data_in_bin": 1,

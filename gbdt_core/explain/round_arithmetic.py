@@ -9,18 +9,22 @@ import pandas as pd
 
 from gbdt_core.explain.row_tables import row_table
 from gbdt_core.explain.rule_wording import leaf_name
-from gbdt_core.model.split_criterion import side_loss, side_loss_formula, side_mean
+from gbdt_core.model.split_criterion import Gain, Step
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.tree_nodes import Node, Rule, Stop
 from gbdt_core.wording.digits import Notation
-from gbdt_core.wording.formulas import Number, Worked, call, mean, work_out
-from gbdt_core.wording.messages import N_, _, quoted
+from gbdt_core.wording.formulas import Number, Worked, call, work_out
+from gbdt_core.wording.messages import N_, _, quoted, sentences
 
 _EVERY_DIGIT = Notation(noise=0)  # A tiny probability is not rounding error.
 
 
 def start_line(model: Model, output: int) -> Worked:
-    formula = model.loss.start_formula(model.fit.targets[model.fit.training_rows], output)
+    if model.settings.start is None:
+        targets = model.fit.targets[model.fit.training_rows]
+        formula = model.method.start_formula(model.loss, targets, output)
+    else:
+        formula = Number(model.settings.start, _("the chosen starting value"))
     return work_out("f_0", formula, model.ensemble.start[output], model.notation.long)
 
 
@@ -60,22 +64,16 @@ def meaning_of_y(model: Model, output: int) -> str:
 class Side:
     is_left: bool
     rows: np.ndarray
-    mean: float
-    loss: float
-    lines: list[Worked]
+    mean: float  # The value that the criterion would give it. In the classic method, the mean.
+    mean_name: str
+    score: float  # Its loss or its similarity.
+    lines: list[Worked]  # The last gives the score.
     write: Notation
 
-    @property
-    def mean_name(self) -> str:
-        return _mean_name(self.is_left)
 
-
-def _mean_name(is_left: bool) -> str:
-    return _("left mean") if is_left else _("right mean")
-
-
-def loss_name(is_left: bool) -> str:
-    return _("left loss") if is_left else _("right loss")
+def _worked(step: Step, write: Notation) -> Worked:
+    spell_result = write.long_loss if step.is_score else write.long
+    return work_out(step.name, step.formula, step.value, write.long, spell_result)
 
 
 class Round:
@@ -87,10 +85,12 @@ class Round:
         self.scores_before = model.fit.scores_after(number - 1)
         self.before = self.scores_before[output]
         self.slopes = model.fit.slopes_before(number)
-        self.residuals = self.slopes.residuals[output]
+        self.terms = model.fit.terms_before(number, output)
+        self.residuals = self.terms.residuals
         self.write = node_notation(model, self.tree.root, self.residuals[model.fit.sample(number)])
         self.before_name, self.after_name = f"f_{number - 1}", f"f_{number}"
         self.residual_name = f"res_{number}"
+        self.gradient_name, self.curvature_name = f"g_{number}", f"h_{number}"
 
     @cached_property
     def observed(self) -> np.ndarray:
@@ -112,6 +112,16 @@ class Round:
     def after(self) -> np.ndarray:
         return self.before + self.model.ensemble.rate * self.leaf_values
 
+    @property
+    def derivatives(self) -> dict[str, np.ndarray]:
+        """Every row's g and h by name, if the method uses them."""
+        if not self.model.method.uses_gain:
+            return {}
+        return {
+            self.gradient_name: 0.0 - self.residuals,
+            self.curvature_name: self.terms.curvatures,
+        }
+
     def rows_of(self, node: Node) -> np.ndarray:
         return self.model.fit.rows_of(self.number, node)
 
@@ -120,7 +130,19 @@ class Round:
         formula = loss.residual_formula(self.observed[row], self.fitted[row], name)
         spell = _EVERY_DIGIT.long if loss.classifies else self.write.long
         residual = work_out(self.residual_name, formula, self.residuals[row], spell)
-        return [*fitted_lines(self.model, scores, self.output, name), residual]
+        lines = [*fitted_lines(self.model, scores, self.output, name), residual]
+        if self.model.method.uses_gain:
+            gradient = -Number(self.residuals[row], self.residual_name)
+            curvature = self.model.method.curvature_formula(
+                loss, self.fitted[row], self.slopes.leaf_inputs[self.output, row]
+            )
+            lines += [
+                work_out(self.gradient_name, gradient, 0.0 - self.residuals[row], spell),
+                work_out(
+                    self.curvature_name, curvature, self.terms.curvatures[row], _EVERY_DIGIT.long
+                ),
+            ]
+        return lines
 
     def sides(self, node: Node, rule: Rule) -> tuple[Side, Side]:
         rows = self.rows_of(node)
@@ -129,40 +151,62 @@ class Round:
         return self._side(True, rows[is_left], write), self._side(False, rows[~is_left], write)
 
     def _side(self, is_left: bool, rows: np.ndarray, write: Notation) -> Side:
-        residuals, res, name = self.residuals[rows], self.residual_name, _mean_name(is_left)
+        criterion, terms = self.model.criterion, self.terms.of(rows)
+        name = criterion.value_name(is_left)
         if not len(rows):
-            line = Worked(loss_name(is_left), _("an empty sum"), "0", "0")
-            return Side(is_left, rows, np.nan, 0.0, [line], write)
-        centre, loss = side_mean(residuals), side_loss(residuals)
-        squares = side_loss_formula(residuals).called(
-            _("sum of ({res} − {mean})²", res=res, mean=name)
-        )
-        average = mean(residuals).called(_("sum of {terms} / rows", terms=res))
-        lines = [
-            work_out(name, average, centre, write.long),
-            work_out(loss_name(is_left), squares, loss, write.long, write.long_loss),
-        ]
-        return Side(is_left, rows, centre, loss, lines, write)
+            line = Worked(criterion.score_name(is_left), _("an empty sum"), "0", "0")
+            return Side(is_left, rows, np.nan, name, 0.0, [line], write)
+        steps = criterion.side_steps(terms, is_left, self.residual_name)
+        lines = [_worked(step, write) for step in steps]
+        return Side(is_left, rows, criterion.value(terms), name, steps[-1].value, lines, write)
 
     def total_line(self, sides: Sequence[Side]) -> Worked:
-        left, right = (Number(side.loss, loss_name(side.is_left)) for side in sides)
-        return work_out(
-            _("total"), left + right, left.value + right.value, sides[0].write.long_loss
-        )
+        """The number that decides: the total loss or the gain."""
+        step = self.model.criterion.merit_step(*(self.terms.of(side.rows) for side in sides))
+        return work_out(step.name, step.formula, step.value, sides[0].write.long_loss)
+
+    def split_lines(self, node: Node, rule: Rule) -> list[Worked]:
+        sides = self.sides(node, rule)
+        return [*sides[0].lines, *sides[1].lines, self.total_line(sides)]
+
+    def leaf_lines(self, leaf: Node) -> list[Worked]:
+        """`leaf_line`. With gain, G and H come before it, and what libraries store after it."""
+        criterion, rate = self.model.criterion, self.model.ensemble.rate
+        if not isinstance(criterion, Gain):
+            return [self.leaf_line(leaf)]
+        sums = criterion.sum_steps(self.terms.of(self.rows_of(leaf)))
+        scaled = Number(rate, _("learning rate")) * Number(leaf.value, _("leaf value"))
+        name = _("leaf {number} × rate", number=leaf.number)
+        return [
+            *(_worked(step, self.write) for step in sums),
+            self.leaf_line(leaf),
+            work_out(name, scaled, rate * leaf.value, self.write.long),
+        ]
 
     def leaf_line(self, leaf: Node) -> Worked:
         name, rows, value = leaf_name(leaf), self.rows_of(leaf), leaf.value
-        formula = self.model.loss.leaf_formula(
-            self.residuals[rows],
-            self.slopes.leaf_inputs[self.output, rows],
-            self.residual_name,
-            self.before_name,
-        )
+        if isinstance(criterion := self.model.criterion, Gain):
+            formula = criterion.value_formula(self.terms.of(rows))
+        else:
+            inputs = self.slopes.leaf_inputs[self.output, rows]
+            formula = self.model.loss.leaf_formula(
+                self.residuals[rows], inputs, self.residual_name, self.before_name
+            )
         if (cap := self.model.settings.max_step) and abs(value) == cap:
             limit = Number(value, "−" * (value < 0) + _("leaf cap"))
             name = _("leaf {number} (capped)", number=leaf.number)
             formula = call("min" if value > 0 else "max", formula, limit)
         return work_out(name, formula, value, self.write.long)
+
+    @property
+    def leaf_reason(self) -> str:
+        """Why a leaf's value is found that way."""
+        if not self.model.method.uses_gain:
+            return _(self.model.loss.leaf_reason)
+        return _(
+            "G and H give a parabola that stands in for the leaf's loss, and −G / (H + λ) is its "
+            "lowest point. λ pulls that towards 0, most where the cover H is small."
+        )
 
     def update_line(self, row: int) -> Worked:
         return self.step_line(self.before[row], self.leaf_values[row])
@@ -180,6 +224,7 @@ class Round:
         if loss.fitted_symbol:
             columns[loss.fitted_symbol] = self.fitted[rows]
         columns[self.residual_name] = self.residuals[rows]
+        columns |= {name: cells[rows] for name, cells in self.derivatives.items()}
         return row_table(self.model, rows, columns, features, self.number)
 
     def update_table(self, rows: np.ndarray) -> pd.DataFrame:
@@ -198,13 +243,23 @@ class Round:
 
     def loss_change(self) -> str:
         before, after = self.model.losses["training"].iloc[[self.number - 1, self.number]]
-        return _(
+        change = _(
             "Round {round} takes the training rows' {loss} from {before} to {after}.",
             round=self.number,
             loss=_(self.model.loss.mean_title),
             before=self.write.loss(before),
             after=self.write.loss(after),
         )
+        if not (sum_title := self.model.loss.sum_title):
+            return change
+        n_rows = len(self.model.fit.training_rows)
+        summed = _(
+            "Their {loss} goes from {before} to {after}.",
+            loss=_(sum_title),
+            before=self.write.loss(n_rows * before),
+            after=self.write.loss(n_rows * after),
+        )
+        return sentences(change, summed)
 
     def loss_around(self, row: int) -> tuple[np.ndarray, np.ndarray, float]:
         """One row's loss as its score varies: the scores, their losses, and its loss now."""

@@ -13,6 +13,7 @@ from gbdt_core.tables.cell_texts import cell_text
 from gbdt_core.tables.date_parsing import to_moments
 from gbdt_core.tables.row_encoding import Feature
 from gbdt_core.tables.typed_columns import Role
+from gbdt_core.wording.digits import number
 from gbdt_core.wording.messages import N_, _, rows_counted, shorten
 
 _SHORT_NUMBER = 11  # Characters. A longer threshold is cut down where the table allows it.
@@ -27,32 +28,37 @@ def value_text(feature: Feature, value: float) -> str:
     return cell_text(cell) or ""
 
 
-def threshold_text(model: Model, feature: int, threshold: float, beside: float = math.nan) -> str:
+def threshold_text(
+    model: Model, feature: int, threshold: float, beside: float = math.nan, or_equal: bool = False
+) -> str:
     """Enough digits that every row of the table, and the value `beside`, agrees with its branch."""
     exact = value_text(model.ensemble.features[feature], threshold)
     if len(exact) <= _SHORT_NUMBER:
         return exact
     values, order = model.data.values[feature], model.fit.sorted_rows(feature)
 
-    def rows_below(limit: float) -> int:
-        return bisect.bisect_left(order, True, key=lambda row: not values[row] < limit)
+    def division(written: float) -> tuple[int, bool]:
+        limit = Rule(feature, written, False, False, or_equal=or_equal).least_on_right
+        return bisect.bisect_left(
+            order, True, key=lambda row: not values[row] < limit
+        ), beside < limit
 
-    wanted = (rows_below(threshold), beside < threshold)
-    described = model.ensemble.features[feature]
-    for rounded in _roundings(threshold, described.kind):
-        if (rows_below(rounded), beside < rounded) == wanted:
+    wanted, described = division(threshold), model.ensemble.features[feature]
+    for rounded in _roundings(threshold, described.kind, or_equal):
+        if division(rounded) == wanted:
             return value_text(described, rounded)
     return exact
 
 
-def _roundings(threshold: float, kind: Role) -> Iterator[float]:
+def _roundings(threshold: float, kind: Role, or_equal: bool) -> Iterator[float]:
     """Shorter values nearby, the shortest first."""
     if kind is Role.DATE:
         yield from (float(math.ceil(threshold / unit) * unit) for unit in (86_400, 3600, 60, 1))
         return
+    inwards = 0.5 if or_equal else -0.5  # An observed threshold can move only into the gap.
     for digits in range(6, 17):
         unit = 10.0 ** (math.floor(math.log10(abs(threshold))) - digits + 1)
-        yield from (float(f"{each:.{digits}g}") for each in (threshold, threshold - unit / 2))
+        yield from (float(f"{each:.{digits}g}") for each in (threshold, threshold + inwards * unit))
 
 
 def has_rare_categories(model: Model, feature: int) -> bool:
@@ -78,8 +84,9 @@ def condition(
         )
     feature = model.ensemble.features[rule.feature]
     if feature.kind is not Role.CATEGORY:
-        threshold = threshold_text(model, rule.feature, rule.threshold, beside)
-        return f"{'<' if holds else '≥'} {threshold}"
+        threshold = threshold_text(model, rule.feature, rule.threshold, beside, rule.or_equal)
+        left, right = "≤>" if rule.or_equal else "<≥"
+        return f"{left if holds else right} {threshold}"
     # The shorter list is the one to read, if "not in" is also true of the node's blanks.
     blanks_go_right = shows_blank_side(rule) and not rule.blanks_left
     names_right = len(rule.right_codes) < len(rule.left_codes) and not blanks_go_right
@@ -142,15 +149,49 @@ def leaf_name(node: Node) -> str:
 
 
 def why_leaf(model: Model, node: Node) -> str:
+    settings, pruned = model.settings, node.pruned_branch
+    return _(
+        _stop_message(model, node),
+        node=node.number,
+        depth=node.depth,
+        rows=rows_counted(settings.min_samples_leaf),
+        leaves=settings.max_leaves,
+        cover=number(node.cover),
+        least_cover=number(settings.min_cover or 0),
+        gain=model.notation.loss(pruned.gain if pruned else 0),
+        least_gain=number(model.method.least_gain),
+        gamma=number(settings.min_gain or 0),
+    )
+
+
+def _stop_message(model: Model, node: Node) -> str:
+    min_cover = model.settings.min_cover
     if node.stop is Stop.MAX_DEPTH:
-        message = N_("Node {node} is a leaf because it is at the greatest depth, {depth}.")
-    elif node.n_rows == 1:
-        message = N_("Node {node} is a leaf because it has only one row.")
-    elif node.stop is Stop.EQUAL_RESIDUALS:
-        message = N_("Node {node} is a leaf because its residuals are all equal, up to rounding.")
-    else:
-        message = N_(
+        return N_("Node {node} is a leaf because it is at the greatest depth, {depth}.")
+    if node.n_rows == 1:
+        return N_("Node {node} is a leaf because it has only one row.")
+    if node.stop is Stop.EQUAL_RESIDUALS:
+        return N_("Node {node} is a leaf because its residuals are all equal, up to rounding.")
+    if node.stop is Stop.MAX_LEAVES:
+        return N_("Node {node} is a leaf because the tree reached {leaves} leaves before its turn.")
+    if node.stop is Stop.PRUNED:
+        return N_(
+            "Node {node} is a leaf because its split was pruned: the gain {gain} is less than γ = {gamma}."
+        )
+    if node.stop is Stop.LOW_GAIN:
+        if model.settings.min_gain and not model.method.prunes:
+            return N_("Node {node} is a leaf because no candidate gains more than γ = {gamma}.")
+        return N_("Node {node} is a leaf because no candidate gains more than {least_gain}.")
+    if not min_cover or node.n_rows < 2 * model.settings.min_samples_leaf:
+        return N_(
             "Node {node} is a leaf because no candidate leaves at least {rows} on both sides."
         )
-    least = rows_counted(model.settings.min_samples_leaf)
-    return _(message, node=node.number, depth=node.depth, rows=least)
+    if node.cover < 2 * min_cover:
+        return N_(
+            "Node {node} is a leaf because its cover, {cover}, cannot give both sides "
+            "the least cover, {least_cover}."
+        )
+    return N_(
+        "Node {node} is a leaf because no candidate leaves at least {rows} "
+        "and a cover of {least_cover} on both sides."
+    )

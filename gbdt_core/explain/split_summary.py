@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gbdt_core.engine.category_order import MANY_CATEGORIES, RARE_ROWS
-from gbdt_core.explain.round_arithmetic import loss_name, node_notation
+from gbdt_core.explain.round_arithmetic import node_notation
 from gbdt_core.explain.rule_wording import (
     describe,
     describe_briefly,
@@ -20,7 +20,7 @@ from gbdt_core.explain.rule_wording import (
 from gbdt_core.model.node_splits import FeatureSplits, NodeSplits
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.tree_nodes import Rule
-from gbdt_core.wording.digits import ColumnFormat
+from gbdt_core.wording.digits import ColumnFormat, number
 from gbdt_core.wording.messages import N_, _, listed, ngettext, sentences
 
 SHOWN, LISTED_IN_ORDER = 50, 12
@@ -33,6 +33,7 @@ class Verdict(Enum):
     LOSES = N_("it loses")
     NO_SPLIT = N_("no split")
     TOO_FEW_ROWS = N_("too few rows")
+    TOO_LITTLE_COVER = N_("too little cover")
 
     @property
     def label(self) -> str:
@@ -43,17 +44,15 @@ class Verdict(Enum):
 class Candidate:
     rule: Rule
     index: int  # Among its feature's.
-    left_loss: float
-    right_loss: float
+    scores: tuple[float, float]  # Left and right: their losses or their similarities.
+    covers: tuple[float, float]
+    merit: float  # What decides: the total loss or the gain.
+    total_loss: float
     verdict: Verdict
 
     @property
     def place(self) -> tuple[int, int]:
         return self.rule.feature, self.index
-
-    @property
-    def total_loss(self) -> float:
-        return self.left_loss + self.right_loss
 
     @property
     def is_best(self) -> bool:
@@ -65,18 +64,26 @@ class Candidate:
 
 
 def candidate_at(splits: FeatureSplits, index: int) -> Candidate:
-    if not splits.allowed[index]:
+    if not splits.has_rows[index]:
         verdict = Verdict.TOO_FEW_ROWS if index else Verdict.NO_SPLIT
+    elif not splits.allowed[index]:
+        verdict = Verdict.TOO_LITTLE_COVER
     elif index == splits.chosen:
         verdict = Verdict.CHOSEN
     else:
         verdict = Verdict.TIED if splits.tied[index] else Verdict.LOSES
-    losses = float(splits.candidates.left_loss[index]), float(splits.candidates.right_loss[index])
-    return Candidate(splits.rule(index), index, *losses, verdict)
+    found = splits.candidates
+    scores = float(found.left_score[index]), float(found.right_score[index])
+    covers = float(found.left_cover[index]), float(found.right_cover[index])
+    merit, total = (
+        float(splits.merit[index]),
+        float(found.left_loss[index] + found.right_loss[index]),
+    )
+    return Candidate(splits.rule(index), index, scores, covers, merit, total, verdict)
 
 
 def outline(losses: np.ndarray) -> np.ndarray:
-    """Indexes that keep a long curve's shape: the lowest point of each stretch."""
+    """Indexes that keep a long curve's shape: the lowest of each stretch. Give it `ranks`."""
     stretch = -(-len(losses) // _CURVE_POINTS)
     padded = np.pad(losses, (0, -len(losses) % stretch), constant_values=np.inf)
     lowest = padded.reshape(-1, stretch).argmin(axis=1)
@@ -96,8 +103,9 @@ class SplitSummary:
         for splits in self.splits:
             self.count += len(splits.allowed)
             self.n_best += int(splits.tied.sum())
-            self.node_loss = float(splits.total_loss[0])
-            ranks = np.where(splits.tied, -1.0, np.where(splits.allowed, splits.total_loss, np.inf))
+            self.node_loss = candidate_at(splits, 0).total_loss
+            ranks = np.where(splits.allowed, model.criterion.ranks(splits.merit), np.inf)
+            ranks[splits.tied] = -np.inf
             self.best_per_feature.append(candidate_at(splits, int(ranks.argmin())))
             indexes = np.flatnonzero(ranks <= (kept[-1][0] if len(kept) == most else np.inf))
             if len(indexes) > most:
@@ -106,6 +114,8 @@ class SplitSummary:
                 kept.append((ranks[index], candidate_at(splits, index)))
             kept = sorted(kept, key=lambda entry: (entry[0], entry[1].place))[:most]
         self.candidates = [entry[1] for entry in kept]
+        # At a leaf too, where it is the candidate that was not good enough.
+        self.best = self.candidates[0] if self.candidates[0].is_allowed else None
         if self.count <= min(most, LISTED_IN_ORDER):
             self.candidates.sort(key=lambda each: each.place)
         self.winner = next(
@@ -117,7 +127,9 @@ class SplitSummary:
 
     @property
     def loss_columns(self) -> list[str]:
-        return [loss_name(True), loss_name(False), _("total")]
+        """The last one decides."""
+        criterion = self.model.criterion
+        return [criterion.score_name(True), criterion.score_name(False), criterion.merit_heading]
 
     def table(self, characters: int = 0) -> pd.DataFrame:
         """With `characters`, the rules are shortened to about that width."""
@@ -134,9 +146,10 @@ class SplitSummary:
             columns[_("blanks")] = [
                 side_name(rule.blanks_left) * shows_blank_side(rule) for rule in rules
             ]
-        losses = np.array(
-            [(each.left_loss, each.right_loss, each.total_loss) for each in self.candidates]
-        )
+        if model.method.uses_gain:
+            covers = np.array([each.covers for each in self.candidates])
+            columns[_("left cover")], columns[_("right cover")] = covers.T
+        losses = np.array([(*each.scores, each.merit) for each in self.candidates])
         columns |= dict(zip(self.loss_columns, losses.T, strict=True))
         columns[_("verdict")] = [
             "" if each.verdict is Verdict.LOSES else each.verdict.label for each in self.candidates
@@ -144,10 +157,10 @@ class SplitSummary:
         return pd.DataFrame(columns)
 
     def loss_format(self, extra_digits: int = 0) -> ColumnFormat:
-        """It shows that the winner's total is below the runner-up's."""
-        losers = [each.total_loss for each in self.with_verdict(Verdict.LOSES)]
-        gap = min(losers) - self.winner.total_loss if self.winner and losers else 0
-        totals = np.array([each.total_loss for each in self.candidates])
+        """It shows that the winner is better than the runner-up."""
+        losers, best = self.with_verdict(Verdict.LOSES), self.winner
+        gap = min(abs(each.merit - best.merit) for each in losers) if best and losers else 0
+        totals = np.array([each.merit for each in self.candidates])
         return self.write.loss_column(totals, gap, extra_digits)
 
     @property
@@ -166,12 +179,14 @@ class SplitSummary:
     def outcome(self) -> str:
         model, winner = self.model, self.winner
         if winner is None:
-            return sentences(why_leaf(model, self.node), _("So no candidate is used."))
+            return sentences(why_leaf(model, self.node), self._unused())
         wins = _(
-            "{rule} wins: the loss goes from {before} to {after}.",
+            N_("{rule} wins, with a gain of {merit}.")
+            if model.method.uses_gain
+            else N_("{rule} wins: the loss goes from {before} to {merit}."),
             rule=describe(model, winner.rule),
             before=self.write.loss(self.node_loss),
-            after=self.write.loss(winner.total_loss),
+            merit=self.write.loss(winner.merit),
         )
         tied = [describe(model, each.rule) for each in self.with_verdict(Verdict.TIED)[:2]]
         ties = _(
@@ -185,4 +200,19 @@ class SplitSummary:
             few=RARE_ROWS,
         )
         has_rare = winner.rule.has_blanks and has_rare_categories(model, winner.rule.feature)
-        return sentences(wins, ties * (self.n_best > 1), rare * has_rare)
+        return sentences(wins, ties * (self.n_best > 1), rare * has_rare, self._kept_below_gamma())
+
+    def _unused(self) -> str:
+        if self.best is None or not self.model.method.uses_gain:
+            return _("So no candidate is used.")
+        return _(
+            "So no candidate is used. The best, {rule}, would gain {gain}.",
+            rule=describe(self.model, self.best.rule),
+            gain=self.write.loss(self.best.merit),
+        )
+
+    def _kept_below_gamma(self) -> str:
+        least = self.model.settings.min_gain or 0
+        message = N_("That is less than γ = {gamma}, but it stays because a split under it does.")
+        is_kept = self.node.gain < least and not all(each.is_leaf for each in self.node.children)
+        return _(message, gamma=number(least)) * is_kept

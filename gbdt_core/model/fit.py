@@ -8,6 +8,7 @@ import pandas as pd
 from gbdt_core.engine.boosting import Booster
 from gbdt_core.engine.loss import Slopes
 from gbdt_core.model.ensemble import Ensemble
+from gbdt_core.model.split_criterion import Terms
 from gbdt_core.model.tree_nodes import Node, Tree
 from gbdt_core.tables.dataset import Dataset
 
@@ -72,9 +73,21 @@ class Fit:
             self._slopes = known = {number: slopes}
         return known[number]
 
-    def grow(self, number: int, output: int, rows: np.ndarray, depth: int) -> Tree:
+    def terms_before(self, number: int, output: int) -> Terms:
+        """What the tree of that round and output is fitted to."""
+        slopes, method = self.slopes_before(number), self._run.tree_settings.method
+        curvatures = method.curvatures(self.ensemble.loss, slopes.leaf_inputs[output])
+        if curvatures is None:
+            curvatures = np.broadcast_to(1.0, len(self.targets))
+        return Terms(slopes.residuals[output], curvatures)
+
+    def grow(
+        self, number: int, output: int, rows: np.ndarray, depth: int, max_leaves: int | None = None
+    ) -> Tree:
         """The tree that round `number` would fit to those rows. It may be one past the last."""
-        grower = self._run.make_grower(depth)
+        usual = self._run.tree_settings
+        settings = usual._replace(max_depth=depth, max_leaves=max_leaves or usual.max_leaves)
+        grower = self._run.make_grower(settings)
         return Tree(grower.fit(self.slopes_before(number), output, rows.astype(np.uint32)))
 
     def sorted_rows(self, feature: int) -> np.ndarray:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gbdt_core.engine.flat_trees import midpoints
+from gbdt_core.engine.flat_trees import threshold_between
 from gbdt_core.model.fit import Fit
 from gbdt_core.model.split_candidates import Candidates, list_candidates
-from gbdt_core.model.split_criterion import tie_with
+from gbdt_core.model.split_criterion import criterion_of
 from gbdt_core.model.tree_nodes import Node, Rule
 from gbdt_core.settings import Settings
 from gbdt_core.tables.date_parsing import to_moments
@@ -26,16 +26,22 @@ class FeatureSplits:
     feature: int
     candidates: Candidates
     thresholds: np.ndarray
-    total_loss: np.ndarray
-    allowed: np.ndarray  # It leaves enough rows on both sides.
+    or_equal: np.ndarray  # The rule is x ≤ threshold.
+    merit: np.ndarray  # What decides: the total loss or the gain.
+    has_rows: np.ndarray  # It leaves enough rows on both sides.
+    allowed: np.ndarray  # And enough cover.
     tied: np.ndarray  # As good as the winner, which counts too.
     chosen: int | None
+
+    @property
+    def total_loss(self) -> np.ndarray:
+        return self.candidates.left_loss + self.candidates.right_loss
 
     def rule(self, index: int) -> Rule:
         found, threshold = self.candidates, float(self.thresholds[index])
         rule = Rule(self.feature, threshold, bool(found.blanks_left[index]), found.n_blank > 0)
         if found.levels.dtype.kind != "i":
-            return rule
+            return replace(rule, or_equal=bool(self.or_equal[index]))
         left, right = np.split(found.levels, [found.cut[index]])
         return replace(
             rule, left_codes=tuple(sorted(left.tolist())), right_codes=tuple(sorted(right.tolist()))
@@ -49,7 +55,8 @@ class NodeSplits:
         """`number` and `output` say which tree the node is from."""
         self._fit, self._settings, self.node = fit, settings, node
         self.rows = fit.rows_of(number, node)
-        self.residuals = fit.slopes_before(number).residuals[output]
+        self._criterion, self._terms = criterion_of(settings), fit.terms_before(number, output)
+        self.residuals, self._node_terms = self._terms.residuals, self._terms.of(self.rows)
         self._in_node = np.zeros(len(self.residuals), np.bool_)
         self._in_node[self.rows] = True
         self._winner = None if node.is_leaf else self._list(node.rule.feature)
@@ -62,19 +69,15 @@ class NodeSplits:
         splits = winner if winner and winner.feature == feature else self._list(feature)
         if winner is None:
             return splits
-        best, node_loss = float(winner.total_loss[winner.chosen]), winner.total_loss[0]
-        return replace(splits, tied=splits.allowed & tie_with(best, splits.total_loss, node_loss))
+        ties = self._criterion.ties(
+            float(winner.merit[winner.chosen]), splits.merit, self._node_terms
+        )
+        return replace(splits, tied=splits.allowed & ties)
 
     def _list(self, feature: int) -> FeatureSplits:
-        settings, node = self._settings, self.node
-        found = list_candidates(self._fit, feature, self._in_node, self.residuals)
-        thresholds = np.full(len(found.cut), np.nan)
-        if self._fit.data.features[feature].kind is not Role.CATEGORY and len(found.levels):
-            levels = found.levels
-            if settings.threshold == "midpoint":
-                levels = np.r_[levels[0], midpoints(levels[:-1], levels[1:])]
-            thresholds = levels[found.cut]
-        thresholds[found.blanks_left & (found.cut == 0)] = -np.inf
+        criterion, node = self._criterion, self.node
+        found = list_candidates(self._fit, feature, self._in_node, self._terms, criterion)
+        thresholds, or_equal = self._thresholds(feature, found)
         smaller_side = np.minimum(found.n_left, len(self.rows) - found.n_left)
         chosen = None
         if not node.is_leaf and node.rule.feature == feature:
@@ -82,11 +85,28 @@ class NodeSplits:
             if found.n_blank:
                 is_same &= found.blanks_left == node.rule.blanks_left
             chosen = int(np.argmax(is_same))
-        totals = found.left_loss + found.right_loss
-        allowed = smaller_side >= settings.min_samples_leaf
+        merits = criterion.merits(found.left_score + found.right_score, self._node_terms)
+        has_rows = smaller_side >= self._settings.min_samples_leaf
+        allowed = has_rows & criterion.has_enough(np.minimum(found.left_cover, found.right_cover))
+        tied = np.zeros_like(allowed)
         return FeatureSplits(
-            feature, found, thresholds, totals, allowed, np.zeros_like(allowed), chosen
+            feature, found, thresholds, or_equal, merits, has_rows, allowed, tied, chosen
         )
+
+    def _thresholds(self, feature: int, found: Candidates) -> tuple[np.ndarray, np.ndarray]:
+        """As they are written, and which are written with ≤. "No split" is always x < the lowest."""
+        thresholds, or_equal = np.full(len(found.cut), np.nan), np.zeros(len(found.cut), np.bool_)
+        if self._fit.data.features[feature].kind is not Role.CATEGORY and len(found.levels):
+            levels, method = found.levels, self._settings.rules
+            midpoint = self._settings.threshold == "midpoint"
+            between = threshold_between(levels[:-1], levels[1:], midpoint, method.or_equal)
+            thresholds, or_equal = (
+                np.r_[levels[0], between][found.cut],
+                (found.cut > 0) & method.or_equal,
+            )
+            thresholds[or_equal] = np.nextafter(thresholds[or_equal], -np.inf)
+        thresholds[found.blanks_left & (found.cut == 0)] = -np.inf
+        return thresholds, or_equal
 
     def table(self, features: Sequence[int] = ()) -> pd.DataFrame:
         listed = map(self.of_feature, features) if features else self
@@ -115,6 +135,9 @@ class NodeSplits:
                 "left_loss": found.left_loss,
                 "right_loss": found.right_loss,
                 "total_loss": splits.total_loss,
+                "gain": self._criterion.gains(splits.merit),
+                "left_cover": found.left_cover,
+                "right_cover": found.right_cover,
                 "allowed": splits.allowed,
                 "chosen": is_chosen,
                 "tied": splits.tied & ~is_chosen,

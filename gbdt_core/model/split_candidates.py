@@ -1,4 +1,4 @@
-"""List every candidate of one feature in one node, with the loss on each side.
+"""List every candidate of one feature in one node, with the numbers of each side.
 
 The search skips what cannot win and never needs the two sides' losses, so this is computed only
 for the node that somebody is looking at.
@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gbdt_core.engine.category_order import order_categories
+from gbdt_core.engine.leaf_values import SMALLEST_CURVATURE
 from gbdt_core.model.fit import Fit
-from gbdt_core.model.split_criterion import side_losses
+from gbdt_core.model.split_criterion import Criterion, LeastSquares, Terms, running_sums
 from gbdt_core.tables.typed_columns import Role
 
 
@@ -22,20 +23,24 @@ class Candidates(NamedTuple):
     n_left: np.ndarray
     left_loss: np.ndarray
     right_loss: np.ndarray
+    left_score: np.ndarray  # By the criterion: the loss again, or the similarity.
+    right_score: np.ndarray
+    left_cover: np.ndarray
+    right_cover: np.ndarray
     levels: np.ndarray  # The node's values in rising order, or its named category codes.
     n_blank: int
 
 
 def list_candidates(
-    fit: Fit, feature: int, in_node: np.ndarray, residuals: np.ndarray
+    fit: Fit, feature: int, in_node: np.ndarray, terms: Terms, criterion: Criterion
 ) -> Candidates:
     rows, is_category = fit.sorted_rows(feature), fit.data.features[feature].kind is Role.CATEGORY
     rows = rows[in_node.take(rows)]
-    values, ordered = fit.data.values[feature].take(rows), residuals.take(rows)
+    values, ordered = fit.data.values[feature].take(rows), terms.of(rows)
     if is_category:
         codes, values = _rank_categories(values, ordered, fit.fewest_rows_to_name(feature))
         by_rank = np.argsort(values, kind="stable")
-        values, ordered = values[by_rank], ordered[by_rank]
+        values, ordered = values[by_rank], ordered.of(by_rank)
     n_filled = int(np.searchsorted(values, np.nan))
     n_blank = len(values) - n_filled
     starts = np.flatnonzero(np.diff(values[:n_filled], prepend=-np.inf))
@@ -43,30 +48,41 @@ def list_candidates(
     if not n_filled:
         starts = np.zeros(1, np.intp)
     cuts = np.arange(len(starts))
-    parts = [cuts, np.zeros(len(cuts), np.bool_), starts, *side_losses(ordered, starts)]
+    parts = [cuts, np.zeros(len(cuts), np.bool_), *_sides(ordered, starts, criterion)]
     if n_blank and n_filled:
-        n_left = starts + n_blank
-        with_blanks = [cuts, ~parts[1], n_left, *side_losses(np.roll(ordered, n_blank), n_left)]
+        blanks_first = Terms(*(np.roll(each, n_blank) for each in ordered))
+        with_blanks = [cuts, ~parts[1], *_sides(blanks_first, starts + n_blank, criterion)]
         # Interleave the two sides. Blanks alone on the left is "x is blank", which comes last.
         order = np.r_[0, 2 : 2 * len(cuts), 1]
         pairs = zip(parts, with_blanks, strict=True)
         parts = [np.column_stack(pair).ravel()[order] for pair in pairs]
-    cut, blanks_left, n_left, left_loss, right_loss = parts
-    return Candidates(cut, blanks_left, n_left, left_loss, right_loss, levels, n_blank)
+    return Candidates._make([*parts, levels, n_blank])
+
+
+def _sides(ordered: Terms, n_left: np.ndarray, criterion: Criterion) -> list[np.ndarray]:
+    losses = LeastSquares().side_scores(ordered, n_left)
+    is_classic = isinstance(criterion, LeastSquares)
+    scores = losses if is_classic else criterion.side_scores(ordered, n_left)
+    left_cover = running_sums(ordered.curvatures)[n_left]
+    right_cover = running_sums(ordered.curvatures[::-1])[::-1][n_left]
+    return [n_left, *losses, *scores, left_cover, right_cover]
 
 
 def _rank_categories(
-    values: np.ndarray, residuals: np.ndarray, fewest_rows: int
+    values: np.ndarray, terms: Terms, fewest_rows: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The named codes in order, and each row's place in that order (NaN goes as a blank)."""
     filled = ~np.isnan(values)
     codes = values[filled].astype(np.intp)
     counts = np.bincount(codes)
-    centred = residuals - residuals[0]
-    centred -= centred.mean()
-    sums = np.bincount(codes, centred[filled]).astype(float)
+    weights = terms.curvatures / (terms.curvatures.mean() or 1.0)  # 1 in the classic method.
+    centred = terms.residuals - terms.residuals[0] * weights
+    centred -= centred.mean() * weights
+    sums, covers = (np.bincount(codes, each[filled]) for each in (centred, weights))
+    means = sums / np.maximum(covers, SMALLEST_CURVATURE)
     order = np.empty(len(counts), np.int32)
-    order = order[: order_categories(counts, sums, centred.std() or 1.0, fewest_rows, order)]
+    spread = terms.residuals.std() or 1.0
+    order = order[: order_categories(counts, means, spread, fewest_rows, order)]
     place_of_code = np.full(len(counts), np.nan)
     place_of_code[order] = np.arange(len(order))
     places = np.full(len(values), np.nan)

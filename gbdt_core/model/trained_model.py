@@ -11,6 +11,7 @@ from gbdt_core.errors import InputError, warn
 from gbdt_core.model.ensemble import Ensemble
 from gbdt_core.model.fit import Fit
 from gbdt_core.model.node_splits import NodeSplits
+from gbdt_core.model.split_criterion import criterion_of
 from gbdt_core.model.tree_nodes import Node, Tree
 from gbdt_core.settings import Settings
 from gbdt_core.specs import Spec
@@ -35,6 +36,7 @@ class Model:
     ) -> None:
         self.ensemble, self.settings, self._fit = ensemble, settings, fit
         self.loss, self.n_trees = ensemble.loss, ensemble.n_rounds
+        self.method, self.criterion = settings.rules, criterion_of(settings)
         self.features = [feature.name for feature in ensemble.features]
         self.target, self.classes, self.class_names = (
             target.name,

@@ -9,6 +9,7 @@ from gbdt_core.engine.boosting import Booster, RunSettings
 from gbdt_core.engine.grower import grow
 from gbdt_core.engine.loss_functions import LOSSES
 from gbdt_core.engine.numba_workarounds import is_compiled
+from gbdt_core.engine.tree_fitting import TreeSettings
 from gbdt_core.errors import InputError, warn
 from gbdt_core.limits import LOCAL, Limits
 from gbdt_core.model.ensemble import Ensemble
@@ -38,6 +39,7 @@ class Trainer:
 
     def complete(self, settings: Settings) -> Settings:
         """With what this table gets in place of each setting that was left open."""
+        settings = settings.for_method()
         loss = settings.loss or ("log_loss" if self.data.looks_like_classes else "squared_error")
         is_real = len(self.data.rows) >= REAL_TABLE_ROWS
         threshold = settings.threshold or ("midpoint" if is_real else "observed")
@@ -47,6 +49,8 @@ class Trainer:
     def fit(self, settings: Settings, on_round: Callable[[int], None] | None = None) -> Model:
         settings = self.complete(settings)
         kind = LOSSES[str(settings.loss)]
+        if problem := settings.rules.problem_with(kind):
+            raise InputError(problem)
         target, targets = self.data.classes if kind.classifies else self.data.numbers
         loss = kind.for_classes(len(target.class_names))
         if problem := loss.problem_with(targets):
@@ -67,12 +71,21 @@ class Trainer:
 
 
 def _run_settings(settings: Settings) -> RunSettings:
-    return RunSettings(
-        learning_rate=settings.learning_rate,
-        max_depth=settings.max_depth,
+    tree = TreeSettings(
+        method=settings.rules,
+        max_depth=settings.max_depth or settings.depth_limit + 1,  # Then never the reason to stop.
+        max_leaves=settings.max_leaves or 0,
         min_rows=settings.min_samples_leaf,
         midpoint=settings.threshold == "midpoint",
         max_step=settings.max_step or 0.0,
+        l2=settings.l2 or 0.0,
+        min_gain=settings.min_gain or 0.0,
+        min_cover=settings.min_cover or 0.0,
+    )
+    return RunSettings(
+        learning_rate=settings.learning_rate,
+        tree=tree,
+        start=settings.start,
         validation=settings.validation,
         subsample=settings.subsample,
         seed=settings.seed,
@@ -88,7 +101,7 @@ def train(
     loss: str | None = Settings.loss,
     n_trees: int = Settings.n_trees,
     learning_rate: float = Settings.learning_rate,
-    max_depth: int = Settings.max_depth,
+    max_depth: int | None = Settings.max_depth,
     min_samples_leaf: int = Settings.min_samples_leaf,
     subsample: float = Settings.subsample,
     validation: float = Settings.validation,
@@ -96,6 +109,12 @@ def train(
     threshold: str | None = Settings.threshold,
     max_step: float | None = Settings.max_step,
     seed: int = Settings.seed,
+    method: str = Settings.method,
+    l2: float | None = Settings.l2,
+    min_gain: float | None = Settings.min_gain,
+    min_cover: float | None = Settings.min_cover,
+    max_leaves: int | None = Settings.max_leaves,
+    start: float | None = Settings.start,
 ) -> Model:
     """Train on a DataFrame, which is left as it is. docs/python.md describes the arguments."""
     settings = Settings(
@@ -110,6 +129,12 @@ def train(
         seed=seed,
         threshold=threshold,
         max_step=max_step,
+        method=method,
+        l2=l2,
+        min_gain=min_gain,
+        min_cover=min_cover,
+        max_leaves=max_leaves,
+        start=start,
     )
     if not isinstance(table, pd.DataFrame):
         raise InputError(
@@ -138,6 +163,8 @@ def train(
     model = Trainer(data, limits).fit(settings)
     used = (target, *model.features)
     warn([*(each.text for each in settled.notices if each.column in used), *data.notices])
+    ignored = N_("{name} was ignored, because the method {method} has no such setting.")
+    warn(_(ignored, name=name, method=quoted(method)) for name in settings.unused)
     return model
 
 

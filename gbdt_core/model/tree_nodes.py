@@ -1,5 +1,6 @@
 """A tree as read-only nodes and rules. Only this package knows the engine's records behind them."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,6 +22,12 @@ class Rule:
     has_blanks: bool
     left_codes: tuple[int, ...] = ()
     right_codes: tuple[int, ...] = ()
+    or_equal: bool = False  # It is x ≤ threshold, not x < threshold.
+
+    @property
+    def least_on_right(self) -> float:
+        """As the engine stores the threshold."""
+        return math.nextafter(self.threshold, math.inf) if self.or_equal else self.threshold
 
     @property
     def asks_for_blank(self) -> bool:
@@ -57,6 +64,12 @@ class Tree:
     def leaves(self) -> list["Node"]:
         return self.root.leaves
 
+    @cached_property
+    def unpruned(self) -> "Tree":
+        """The tree as it was grown. A node has the same number in both."""
+        nodes = self.flat.unpruned
+        return self if nodes is None else Tree(FlatTree(nodes, self.flat.codes))
+
     def nearest(self, number: int) -> "Node":
         """The node with that number, or else the leaf above where it would be."""
         node = self.root
@@ -91,7 +104,8 @@ class Tree:
         nodes = np.zeros(1 + len(left.flat.nodes) + len(right.flat.nodes), NODE)
         codes = np.array(rule.left_codes + rule.right_codes, np.int32)
         root, tops = nodes[0], (left.root, right.root)
-        root["left"], root["feature"], root["threshold"] = 1, rule.feature, rule.threshold
+        root["left"], root["feature"], root["threshold"] = 1, rule.feature, rule.least_on_right
+        root["or_equal"], root["cover"] = rule.or_equal, sum(top.cover for top in tops)
         root["n_blank"], root["blanks_left"] = rule.has_blanks, rule.blanks_left
         root["right_codes"], root["end_codes"] = len(rule.left_codes), len(codes)
         root["n_rows"] = n_rows = sum(top.n_rows for top in tops)
@@ -102,6 +116,8 @@ class Tree:
             moved = branch.nodes.copy()
             moved["left"] = places[moved["left"]]
             moved["depth"] += 1
+            # The branch that was pruned from such a leaf does not come along.
+            moved["stop"][moved["stop"] == Stop.PRUNED] = Stop.LOW_GAIN
             for name in ("left_codes", "right_codes", "end_codes"):
                 moved[name] += len(codes)
             nodes[places] = moved
@@ -141,6 +157,23 @@ class Node:
         return float(self._record["gain"])
 
     @property
+    def cover(self) -> float:
+        """The sum of its rows' h. In the classic method, each row counts as 1."""
+        return float(self._record["cover"])
+
+    @property
+    def split_order(self) -> int:
+        """1 for the tree's first split, and 0 for a leaf. It matters only with `max_leaves`."""
+        if self.is_leaf:
+            return 0
+        return (self.tree.unpruned.nearest(self.number).children[0].index + 1) // 2
+
+    @property
+    def pruned_branch(self) -> "Node | None":
+        """The split that stood here, with its gain and all under it, if it was pruned."""
+        return self.tree.unpruned.nearest(self.number) if self.stop is Stop.PRUNED else None
+
+    @property
     def stop(self) -> Stop:
         return Stop(self._record["stop"])
 
@@ -156,13 +189,15 @@ class Node:
     def rule(self) -> Rule:
         """A leaf's sends every row left."""
         record, codes = self._record, self.tree.flat.codes
+        threshold, or_equal = float(record["threshold"]), bool(record["or_equal"])
         return Rule(
             int(record["feature"]),
-            float(record["threshold"]),
+            math.nextafter(threshold, -math.inf) if or_equal else threshold,
             bool(record["blanks_left"]),
             bool(record["n_blank"]),
             tuple(codes[record["left_codes"] : record["right_codes"]].tolist()),
             tuple(codes[record["right_codes"] : record["end_codes"]].tolist()),
+            or_equal,
         )
 
     @property

@@ -10,21 +10,17 @@ import pandas as pd
 
 from gbdt_core.explain.round_arithmetic import Round, fitted_lines, start_line
 from gbdt_core.explain.row_tables import all_rows, row_table
-from gbdt_core.explain.rule_wording import cells_of, describe, leaf_name
-from gbdt_core.explain.split_summary import Candidate, SplitSummary
-from gbdt_core.model.split_criterion import tie_with
+from gbdt_core.explain.rule_wording import cells_of, leaf_name
 from gbdt_core.model.trained_model import Model
-from gbdt_core.model.tree_nodes import Rule
 from gbdt_core.practice import slips
 from gbdt_core.practice.questions import (
-    ChoiceQuestion,
     NumberQuestion,
     Question,
     Slip,
     Topic,
-    round_up,
-    tolerance_for,
+    tolerance_of,
 )
+from gbdt_core.practice.split_questions import split_questions
 from gbdt_core.tables.typed_columns import Role
 from gbdt_core.wording.formulas import Worked
 from gbdt_core.wording.messages import _, sentences
@@ -38,17 +34,13 @@ class Exercise:
         self.step = Round(model, model.n_trees, output)
         self._rows, self._rate = all_rows(model), model.ensemble.rate
         self._row_labels = [_("row {number}", number=row + 1) for row in self._rows]
-        self._summary = SplitSummary(model, model.n_trees, 1, output, most=200)
-        in_table_order = sorted(self._summary.candidates, key=lambda each: each.place)
-        self._candidates = [each for each in in_table_order if each.is_allowed]
 
     @cached_property
     def questions(self) -> list[Question]:
-        winner = self._summary.winner
         return [
             self._start(),
-            self._residuals(),
-            *([self._candidate(), self._best_split(winner)] if winner else []),
+            *(self._derivatives() if self.model.method.uses_gain else [self._residuals()]),
+            *split_questions(self.step, self._seed),
             self._leaf_values(),
             self._update(),
             self._new_row(),
@@ -67,9 +59,13 @@ class Exercise:
             names = self.model.class_names if loss.is_multiclass else [""]
             for name, scores in zip(names, step.scores_before, strict=True):
                 columns[f"{step.before_name} {name}".strip()] = scores
-        if Topic.RESIDUALS in done:
+        if Topic.RESIDUALS in done or Topic.GRADIENTS in done:
             columns |= {loss.fitted_symbol: step.fitted} if loss.fitted_symbol else {}
             columns[step.residual_name] = step.residuals
+        for topic, (name, cells) in zip(
+            (Topic.GRADIENTS, Topic.CURVATURES), step.derivatives.items(), strict=False
+        ):
+            columns |= {name: cells} if topic in done else {}
         if self.shows_tree(n_answered):
             columns[_("leaf")] = step.leaf_numbers
         if Topic.LEAVES in done:
@@ -95,7 +91,7 @@ class Exercise:
             [line],
             ["f_0"],
             right,
-            _tolerance(errors),
+            tolerance_of(errors),
             slips.of_start(self.step),
         )
 
@@ -108,61 +104,44 @@ class Exercise:
             [_for_row(line, row) for row in self._rows for line in step.residual_lines(row)],
             self._row_labels,
             step.residuals,
-            _tolerance(step.residuals),
+            tolerance_of(step.residuals),
             slips.of_residuals(step),
         )
 
-    def _split_lines(self, rule: Rule) -> list[Worked]:
-        sides = self.step.sides(self.step.tree.root, rule)
-        return [*sides[0].lines, *sides[1].lines, self.step.total_line(sides)]
-
-    def _candidate(self) -> Question:
-        losers = [each for each in self._candidates if not each.is_best] or self._candidates
-        candidate = losers[self._seed % len(losers)]
-        # The most that the total can move if the learner goes on with their rounded residuals.
-        slack, n_rows = _tolerance(self.step.residuals) / 2, len(self._rows)
-        carried = 2 * slack * np.sqrt(n_rows * candidate.total_loss) + 4 * n_rows * slack**2
-        return NumberQuestion(
-            Topic.CANDIDATE,
-            _(
-                "What is the total loss of the candidate {rule}?",
-                rule=describe(self.model, candidate.rule),
+    def _derivatives(self) -> list[Question]:
+        step = self.step
+        gradients, curvatures = step.derivatives.values()
+        lines = [[_for_row(line, row) for line in step.residual_lines(row)] for row in self._rows]
+        *to_gradient, to_curvature = step.residual_lines(0)
+        return [
+            NumberQuestion(
+                Topic.GRADIENTS,
+                _("What is each row's slope {name}?", name=step.gradient_name),
+                _in_symbols(to_gradient),
+                [line for of_row in lines for line in of_row[:-1]],
+                self._row_labels,
+                gradients,
+                tolerance_of(gradients),
+                slips.of_gradients(step),
             ),
-            _(
-                "Rows that meet the rule go left. On each side, "
-                "add up (residual − that side's mean)²."
+            NumberQuestion(
+                Topic.CURVATURES,
+                _("What is each row's curvature {name}?", name=step.curvature_name),
+                _in_symbols([to_curvature]),
+                [of_row[-1] for of_row in lines],
+                self._row_labels,
+                curvatures,
+                tolerance_of(curvatures),
+                slips.of_curvatures(step),
             ),
-            self._split_lines(candidate.rule),
-            [_("total loss")],
-            np.array([candidate.total_loss]),
-            round_up(max(tolerance_for(candidate.total_loss, 3), carried)),
-            slips.of_totals(self.step, [candidate.rule]),
-        )
-
-    def _best_split(self, winner: Candidate) -> Question:
-        options = np.array([describe(self.model, each.rule) for each in self._candidates], object)
-        wrong_totals = slips.of_totals(self.step, [each.rule for each in self._candidates])
-        return ChoiceQuestion(
-            Topic.BEST_SPLIT,
-            _("Which candidate is the best split of the root?"),
-            _(
-                "The smallest total loss wins. Look for the cut "
-                "that keeps similar residuals together."
-            ),
-            self._split_lines(winner.rule),
-            options.tolist(),
-            options[[each.is_best for each in self._candidates]].tolist(),
-            [
-                (slip, options[tie_with(totals.min(), totals, totals.max())].tolist())
-                for slip, totals in wrong_totals
-            ],
-        )
+        ]
 
     def _leaf_values(self) -> Question:
         leaves, cap = self.step.tree.leaves, self.model.settings.max_step
-        worked, right = (
-            [*map(self.step.leaf_line, leaves)],
+        worked = [line for leaf in leaves for line in self.step.leaf_lines(leaf)]
+        right, symbols = (
             np.array([leaf.value for leaf in leaves]),
+            self.step.leaf_line(leaves[0]).symbols,
         )
         return NumberQuestion(
             Topic.LEAVES,
@@ -172,11 +151,11 @@ class Exercise:
             )
             if cap
             else _("What is each leaf's value, before the learning rate?"),
-            _("A leaf's value = {formula}, over the rows in that leaf.", formula=worked[0].symbols),
+            _("A leaf's value = {formula}, over the rows in that leaf.", formula=symbols),
             worked,
             [leaf_name(leaf) for leaf in leaves],
             right,
-            _tolerance(right),
+            tolerance_of(right),
             slips.of_leaves(self.step),
         )
 
@@ -189,7 +168,7 @@ class Exercise:
             [_for_row(step.update_line(row), row) for row in self._rows],
             self._row_labels,
             step.after,
-            _tolerance(self._rate * step.leaf_values, 2),
+            tolerance_of(self._rate * step.leaf_values, 2),
             slips.of_update(step),
         )
 
@@ -209,16 +188,17 @@ class Exercise:
         model, step, loss, row = self.model, self.step, self.model.loss, self._unseen_row()
         before = model.ensemble.staged_scores(row[:, None], [step.number - 1])[0, self.output]
         is_category = [feature.kind is Role.CATEGORY for feature in model.ensemble.features]
-        nudged = np.where(is_category, row, np.nextafter(row, -np.inf))
+        wrong_way = np.inf if model.method.or_equal else -np.inf
+        nudged = np.where(is_category, row, np.nextafter(row, wrong_way))
         leaf_value, other_value = (step.tree.leaf_of(each).value for each in (row, nudged))
         right = before + self._rate * leaf_value
         wrong = [
-            (Slip.LESS_OR_EQUAL, before + self._rate * other_value),
+            (slips.threshold_slip(step), before + self._rate * other_value),
             *slips.of_step(before, np.array([leaf_value]), self._rate),
         ]
         worked, asked = [step.step_line(before[0], leaf_value)], step.after_name
         question = _("What is its {name} after this round?", name=asked)
-        tolerance = _tolerance(self._rate * step.leaf_values, 2)
+        tolerance = tolerance_of(self._rate * step.leaf_values, 2)
         if loss.classifies and not loss.is_multiclass:
             worked += fitted_lines(model, right, 0, step.after_name)
             wrong = [
@@ -244,10 +224,6 @@ class Exercise:
             tolerance,
             wrong,
         )
-
-
-def _tolerance(values: np.ndarray, digits: int = 3) -> float:
-    return tolerance_for(float(np.abs(values).max()), digits)
 
 
 def _in_symbols(lines: Sequence[Worked]) -> str:

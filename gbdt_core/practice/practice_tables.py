@@ -43,10 +43,19 @@ def from_model(
     if 2 * settings.min_samples_leaf > len(rows) > 1:
         notes.append(_("1 row per leaf"))
         settings = replace(settings, min_samples_leaf=1)
+    # A few rows have so little cover that the usual limit would allow hardly any split.
+    if len(rows) < len(data.rows) and _lacks_cover(model):
+        notes.append(_("no least cover"))
+        settings = replace(settings, min_cover=0)
     if model.fit.has_held_out or settings.subsample < 1:
         notes.append(_("no held-out or undrawn rows"))
     note = _("This exercise uses {changes}.", changes=listed(notes)) if notes else ""
     return _train(table.reset_index(drop=True), roles, settings, data.spelling), note
+
+
+def _lacks_cover(model: Model) -> bool:
+    cover_of_a_row = model.tree(1).root.cover / model.tree(1).root.n_rows
+    return (model.settings.min_cover or 0) > cover_of_a_row
 
 
 def _sample(model: Model, rows: np.ndarray, seed: int, wanted: int) -> np.ndarray:
@@ -88,8 +97,10 @@ def random_table(model: Model, settings: Settings, seed: int) -> Model:
         # The classes are not translated: their order decides which one f is about.
         target = {_("result"): np.where(ranks < 2 + seed % 2, "fail", "pass")}
     table = pd.DataFrame({_("hours"): hours, _("sleep"): sleep, **target})
-    depth, roles = min(settings.max_depth, 2), {_("hours"): Role.NUMBER, _("sleep"): Role.NUMBER}
+    depth, roles = min(settings.depth_limit, 2), {_("hours"): Role.NUMBER, _("sleep"): Role.NUMBER}
     settings = replace(settings, loss=model.loss.name, min_samples_leaf=1, max_depth=depth)
+    # These are in the units of another table.
+    settings = replace(settings, min_cover=0, min_gain=None, start=None)
     return _train(table, roles, settings, Spelling())
 
 

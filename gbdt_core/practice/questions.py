@@ -29,13 +29,23 @@ class Slip(Enum):
         "That is already multiplied by the learning rate, which comes in the update."
     )
     MEAN_RESIDUAL = N_("That is the mean residual, which is the leaf value for squared error only.")
+    G_SIGN = N_("The sign is flipped: g is prediction minus target, and a leaf is −G / (H + λ).")
+    L2_FORGOTTEN = N_("That leaves out λ. It is added to H in every denominator.")
+    ROWS_FOR_COVER = N_("That counts rows where the cover belongs. The cover is the sum of h.")
+    PARENT_LEFT_IN = N_("That only adds the two sides. The node's own similarity is subtracted.")
+    GAIN_HALVED = N_("That is half of the gain, as in XGBoost's paper. The program does not halve.")
+    FACTOR_FORGOTTEN = N_("That is p(1 − p) alone. With three or more classes, h has a factor.")
+    LESS_THAN = N_("That sends a value equal to the threshold right. The rule is ≤, not <.")
 
 
 class Topic(Enum):
     START = N_("Start")
     RESIDUALS = N_("Residuals")
+    GRADIENTS = N_("Slopes g")
+    CURVATURES = N_("Curvatures h")
     CANDIDATE = N_("One candidate")
     BEST_SPLIT = N_("Best split")
+    LEAST_GAIN = N_("Gain against γ")
     LEAVES = N_("Leaf values")
     UPDATE = N_("Update")
     NEW_ROW = N_("A new row")
@@ -95,6 +105,10 @@ def tolerance_for(scale: float, digits: int) -> float:
     )
 
 
+def tolerance_of(values: np.ndarray, digits: int = 3) -> float:
+    return tolerance_for(float(np.abs(values).max()), digits)
+
+
 @dataclass(frozen=True)
 class NumberQuestion(Question):
     labels: list[str]
@@ -146,6 +160,7 @@ class NumberQuestion(Question):
 class ChoiceQuestion(Question):
     options: list[str]
     right: list[str]  # The winner, then its ties.
+    otherwise: str  # What a wrong answer is told if no slip explains it.
     slips: list[tuple[Slip, list[str]]] = field(default_factory=list)
 
     @property
@@ -164,4 +179,4 @@ class ChoiceQuestion(Question):
         if answer not in self.options:
             return Mark(False, _("Choose a split."))
         slips = [slip for slip, winners in self.slips if answer in winners]
-        return _wrong(slips, _("Not yet: another split has a smaller total loss."))
+        return _wrong(slips, self.otherwise)

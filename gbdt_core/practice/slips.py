@@ -7,7 +7,7 @@ import numpy as np
 
 from gbdt_core.engine.loss import LeafRule
 from gbdt_core.explain.round_arithmetic import Round
-from gbdt_core.model.split_criterion import side_loss, total_loss
+from gbdt_core.model.split_criterion import Gain, Terms, side_loss
 from gbdt_core.model.tree_nodes import Rule
 from gbdt_core.practice.questions import Slip
 
@@ -26,9 +26,13 @@ def of_start(step: Round) -> Slips:
     ] * (loss.leaf_rule is not LeafRule.NEWTON_STEP)
 
 
+def _sign_slip(step: Round) -> Slip:
+    return Slip.G_SIGN if step.model.method.uses_gain else Slip.SIGN_FLIPPED
+
+
 def _carried_residuals(step: Round) -> Slips:
     """Those that would also go into the later steps."""
-    slips = [(Slip.SIGN_FLIPPED, -step.residuals), (Slip.TARGETS_USED, step.observed)]
+    slips = [(_sign_slip(step), -step.residuals), (Slip.TARGETS_USED, step.observed)]
     if step.number > 1:
         slips.append(
             (Slip.OLD_RESIDUALS, Round(step.model, step.number - 1, step.output).residuals)
@@ -41,31 +45,57 @@ def of_residuals(step: Round) -> Slips:
     return _carried_residuals(step) + mixed_up * step.model.loss.classifies
 
 
-def of_totals(step: Round, rules: Sequence[Rule]) -> Slips:
-    """For each of the root's candidates."""
-    values, residuals = step.model.data.values, step.residuals
+def of_gradients(step: Round) -> Slips:
+    return [(slip, -residuals) for slip, residuals in of_residuals(step)]
+
+
+def of_curvatures(step: Round) -> Slips:
+    return [
+        (Slip.ROWS_FOR_COVER, np.ones(len(step.residuals))),
+        (Slip.FACTOR_FORGOTTEN, step.slopes.leaf_inputs[step.output]),
+    ]
+
+
+def _wrong_weights(step: Round, criterion: Gain) -> list[tuple[Slip, Gain, Terms]]:
+    counted = Terms(step.residuals, np.ones(len(step.residuals)))
+    return [(Slip.L2_FORGOTTEN, Gain(0), step.terms), (Slip.ROWS_FOR_COVER, criterion, counted)]
+
+
+def of_merits(step: Round, rules: Sequence[Rule]) -> Slips:
+    """For each of the root's candidates: its total loss or its gain."""
+    values, terms, criterion = step.model.data.values, step.terms, step.model.criterion
     sides = [rule.goes_left(values[rule.feature]) for rule in rules]
-    or_equal = [_or_equal(rule).goes_left(values[rule.feature]) for rule in rules]
+    misread = [_other_way_if_equal(rule).goes_left(values[rule.feature]) for rule in rules]
 
     def variances(is_left: np.ndarray, lost: int) -> float:
-        parts = residuals[is_left], residuals[~is_left]
+        parts = step.residuals[is_left], step.residuals[~is_left]
         return sum(side_loss(part) / max(len(part) - lost, 1) for part in parts)
 
-    totals = [
-        *((Slip.VARIANCE, [variances(each, lost) for each in sides]) for lost in (0, 1)),
-        (Slip.LESS_OR_EQUAL, [total_loss(residuals, each) for each in or_equal]),
-        *(
-            (slip, [total_loss(wrong, each) for each in sides])
-            for slip, wrong in _carried_residuals(step)
-        ),
-    ]
-    return [(slip, np.array(each)) for slip, each in totals]
+    if isinstance(criterion, Gain):
+        gains = [criterion.merit(terms, each) for each in sides]
+        merits = [
+            *(
+                (slip, [wrong.merit(rows, each) for each in sides])
+                for slip, wrong, rows in _wrong_weights(step, criterion)
+            ),
+            (Slip.PARENT_LEFT_IN, [gain + criterion.score(terms) for gain in gains]),
+            (Slip.GAIN_HALVED, [gain / 2 for gain in gains]),
+        ]
+    else:
+        merits = [(Slip.VARIANCE, [variances(each, lost) for each in sides]) for lost in (0, 1)]
+    merits.append((threshold_slip(step), [criterion.merit(terms, each) for each in misread]))
+    for slip, residuals in _carried_residuals(step):
+        carried = terms._replace(residuals=residuals)
+        merits.append((slip, [criterion.merit(carried, each) for each in sides]))
+    return [(slip, np.array(each)) for slip, each in merits]
 
 
-def _or_equal(rule: Rule) -> Rule:
-    if not np.isfinite(rule.threshold):
-        return rule
-    return replace(rule, threshold=float(np.nextafter(rule.threshold, np.inf)))
+def threshold_slip(step: Round) -> Slip:
+    return Slip.LESS_THAN if step.model.method.or_equal else Slip.LESS_OR_EQUAL
+
+
+def _other_way_if_equal(rule: Rule) -> Rule:
+    return replace(rule, or_equal=not rule.or_equal) if np.isfinite(rule.threshold) else rule
 
 
 def of_leaves(step: Round) -> Slips:
@@ -79,15 +109,20 @@ def of_leaves(step: Round) -> Slips:
         return np.array([summary(values[rows]) for rows in members])
 
     slips = [
-        (Slip.SIGN_FLIPPED, -right),
+        (_sign_slip(step), -right),
         (Slip.TARGETS_USED, per_leaf(step.observed)),
         (Slip.RATE_TOO_EARLY, model.ensemble.rate * right),
         (Slip.SUM_FOR_MEAN, per_leaf(step.residuals, np.sum)),
     ]
+    if isinstance(model.criterion, Gain):
+        slips += [
+            (slip, np.array([wrong.value(terms.of(rows)) for rows in members]))
+            for slip, wrong, terms in _wrong_weights(step, model.criterion)
+        ]
     if model.loss.leaf_rule is LeafRule.MEDIAN:
         slips.append((Slip.TARGETS_USED, per_leaf(step.observed, np.median)))
         slips.append((Slip.MEAN_FOR_MEDIAN, per_leaf(step.observed - step.before)))
-    if model.loss.leaf_rule is not LeafRule.MEAN:
+    if model.loss.leaf_rule is not LeafRule.MEAN and not model.method.uses_gain:
         slips.append((Slip.MEAN_RESIDUAL, per_leaf(step.residuals)))
     if step.number > 1:
         stale = [

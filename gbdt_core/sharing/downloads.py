@@ -57,7 +57,8 @@ def python_code(project: Project, loss: str, roles: Mapping[str, Role]) -> str:
     if roles:
         arguments["roles"] = {name: str(role) for name, role in roles.items()}
     for name, value in (asdict(project.settings) | {"loss": loss}).items():
-        if name in always or value != getattr(Settings, name):
+        is_chosen = value != getattr(Settings, name) and name not in project.settings.unused
+        if name in always or is_chosen:
             arguments[name] = value
     lines = "".join(f"    {name}={value!r},\n" for name, value in arguments.items())
     return (

@@ -59,22 +59,41 @@ def _printed(
     return printed
 
 
+def _node_note(model: Model, node: Node) -> str:
+    notes = [rows_counted(node.n_rows)]
+    if model.method.uses_gain:
+        notes.append(_("cover {cover}", cover=model.notation.short(node.cover)))
+        if not node.is_leaf:
+            notes.append(_("gain {gain}", gain=model.notation.loss(node.gain)))
+    if model.settings.max_leaves and not node.is_leaf:
+        notes.append(_("split number {order}", order=node.split_order))
+    return ", ".join(notes)
+
+
 def _outline(model: Model, node: Node) -> dict[str, Any]:
-    common = {"number": node.number, "rows": rows_counted(node.n_rows)}
+    common = {"number": node.number, "rows": _node_note(model, node)}
     if node.is_leaf:
         value = model.notation.long(node.value)
-        return common | {"value": value, "why": why_leaf(model, node), "children": []}
+        pruned = [_outline(model, node.pruned_branch)] if node.pruned_branch else []
+        return common | {
+            "value": value,
+            "why": why_leaf(model, node),
+            "children": [],
+            "pruned": pruned,
+        }
     children = [_outline(model, child) for child in node.children]
     return common | {"rule": describe(model, node.rule), "children": children}
 
 
-def _split(model: Model, tree: int, node: Node, output: int) -> dict[str, Any]:
-    summary = SplitSummary(model, tree, node.number, output, _MOST_CANDIDATES)
+def _split(step: Round, node: Node) -> dict[str, Any]:
+    summary = SplitSummary(step.model, step.number, node.number, step.output, _MOST_CANDIDATES)
+    is_worked = step.model.method.uses_gain  # G and H are not in the table.
     formats = dict.fromkeys(summary.loss_columns, summary.loss_format(2))
     return {
         "node": node.number,
         "table": _printed(summary.table(), summary.write, formats),
         "winner": [each is summary.winner for each in summary.candidates],
+        "lines": step.split_lines(node, summary.best.rule) if is_worked and summary.best else [],
         "caption": sentences(summary.extent, summary.outcome),
     }
 
@@ -82,16 +101,20 @@ def _split(model: Model, tree: int, node: Node, output: int) -> dict[str, Any]:
 def _round(model: Model, number: int, output: int, rows: np.ndarray) -> dict[str, Any]:
     """Only what is printed. A `Round` holds arrays as long as the table."""
     step = Round(model, number, output)
-    searched, leaves = [node for node in step.tree.nodes if not node.is_leaf], step.tree.leaves
+    searched = [node for node in step.tree.nodes if not node.is_leaf or node.pruned_branch]
+    leaves = step.tree.leaves
     return {
         "number": number,
         "class_name": model.output_title(output) if model.loss.is_multiclass else "",
         "residual_lines": step.residual_lines(rows[0]),
         "residuals": _printed(step.residual_table(rows), step.write),
-        "splits": [_split(model, number, node, output) for node in searched[:_MOST_NODES]],
+        "splits": [_split(step, node) for node in searched[:_MOST_NODES]],
         "n_splits": len(searched),
         "tree": _outline(model, step.tree.root),
-        "leaf_lines": [step.leaf_line(leaf) for leaf in leaves[: _MOST_NODES + 1]],
+        "leaf_lines": [
+            line for leaf in leaves[: _MOST_NODES + 1] for line in step.leaf_lines(leaf)
+        ],
+        "n_leaves_worked": min(len(leaves), _MOST_NODES + 1),
         "n_leaves": len(leaves),
         "update_line": step.update_line(rows[0]),
         "updates": _printed(step.update_table(rows), step.write),

@@ -41,6 +41,18 @@ EXAMPLES = {
             {"sqfeet": 875},
         ),
         Example(
+            "dosage",
+            N_("Four doses of a drug and their effects: one XGBoost tree, to try λ and γ on."),
+            Settings(n_trees=1, learning_rate=0.3, max_depth=2, method="xgboost", l2=0, start=0.5),
+            {"dosage": 22},
+        ),
+        Example(
+            "textbook",
+            N_("Ten points and six stumps, starting from 0, as in Li Hang's textbook."),
+            Settings(n_trees=6, learning_rate=1, max_depth=1, threshold="midpoint", start=0),
+            {"x": 4.2},
+        ),
+        Example(
             "wave",
             N_("A generated noisy wave with one feature: watch small steps add up to a curve."),
             Settings(n_trees=60, learning_rate=0.2, max_depth=2, validation=0.25),

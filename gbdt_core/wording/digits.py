@@ -99,7 +99,7 @@ class Notation:
         return self.short(value, _WORKING_DIGITS)
 
     def loss(self, value: float, extra_digits: int = 0) -> str:
-        if value >= HUGE_LOSS:
+        if abs(value) >= HUGE_LOSS:
             return f"{value:.{5 + extra_digits}e}"
         return number(0.0 if abs(value) < self.loss_noise else value, extra_digits)
 
@@ -122,7 +122,7 @@ class Notation:
     def loss_column(self, losses: np.ndarray, gap: float, extra_digits: int) -> ColumnFormat:
         """With enough digits to show a difference of `gap`, if that is above 0."""
         usual = Notation(noise=self.loss_noise).column(losses, extra_digits)
-        largest = float(losses.max())
+        largest = float(np.abs(losses).max())
         if largest >= HUGE_LOSS:
             usual = ColumnFormat(5 + extra_digits, has_exponent=True)
         if gap <= 0 or largest <= self.loss_noise:

@@ -45,6 +45,10 @@ class Expression(ABC):
     @abstractmethod
     def evaluate(self, read: Read) -> Decimal: ...
 
+    @property
+    def symbols(self) -> str:
+        return self.write(None)[0]
+
     def __add__(self, other: "Expression") -> "Expression":
         return Operation("+", (self, other))
 
@@ -200,7 +204,7 @@ def work_out(
     name: str, formula: Expression, value: float, spell: Spell, spell_result: Spell | None = None
 ) -> Worked:
     """With the fewest digits at which the formula, as printed, gives the printed `value`."""
-    symbols, spell_result = formula.write(None)[0], spell_result or spell
+    symbols, spell_result = formula.symbols, spell_result or spell
     for terms, result in _spellings(spell, spell_result):
         shown = result(value)
         if all(result(each) == shown for each in _as_printed(formula, terms)):

@@ -17,20 +17,28 @@ def check_against_brute_force(model, table, loss):
         sample, after = fit.sample(number).tolist(), scores.copy()
         for output in range(len(scores)):
             residuals, leaf_value = reference.residuals_and_leaf(loss, fit.targets, scores, output)
-            nodes = reference.grow(
-                features, sample, residuals, training, settings.max_depth, settings.min_samples_leaf
-            )
+            h = reference.curvatures(settings.method, loss, scores, output)
+            nodes, order = reference.grow(features, sample, residuals, h, training, settings)
             tree = model.tree(number, output)
             assert [node.number for node in tree.nodes] == sorted(nodes)
-            for key, (name, rows) in nodes.items():
+            for key, (name, rows, gain) in nodes.items():
                 node = tree.nearest(key)
                 assert fit.rows_of(number, node).tolist() == rows
                 assert node.n_rows == len(rows)
                 assert (None if node.is_leaf else model.features[node.rule.feature]) == name
+                assert (node.gain, node.cover) == pytest.approx(
+                    (float(gain), h[rows].sum()), abs=1e-9
+                )
                 if name is None:
-                    assert node.value == pytest.approx(
-                        np.clip(leaf_value(rows), -cap, cap), abs=1e-11
+                    is_classic = settings.method == "classic"
+                    value = (
+                        leaf_value(rows)
+                        if is_classic
+                        else residuals[rows].sum() / (h[rows].sum() + settings.l2)
                     )
+                    assert node.value == pytest.approx(np.clip(value, -cap, cap), abs=1e-11)
+                elif settings.max_leaves:
+                    assert node.split_order == order.index(key) + 1
             after[output] += settings.learning_rate * tree.leaf_values(model.data.values)
         scores = after
     np.testing.assert_array_equal(scores, model.score(model.data.values))

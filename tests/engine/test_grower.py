@@ -40,6 +40,43 @@ def test_trees_match_brute_force(
     check_against_brute_force(model, table, loss)
 
 
+@pytest.mark.parametrize("method", ["classic", "xgboost", "lightgbm"])
+@given(
+    seed=st.integers(0, 10**6),
+    n_rows=st.integers(4, 60),
+    loss=st.sampled_from(["squared_error", "log_loss"]),
+    shape=st.sampled_from([(1, None), (3, None), (3, 5), (None, 2), (None, 7)]),
+    l2=st.sampled_from([0, 1, 7.5]),
+    min_gain=st.sampled_from([0, 0, 0.5, 2]),
+    min_cover=st.sampled_from([0, 0.001, 1, 2]),
+    min_rows=st.sampled_from([1, 1, 3]),
+    subsample=st.sampled_from([1, 1, 0.7]),
+    start=st.sampled_from([None, None, 0.5]),
+    threshold=st.sampled_from(["observed", "midpoint"]),
+)
+def test_every_methods_rules_match_brute_force(
+    method,
+    seed,
+    n_rows,
+    loss,
+    shape,
+    l2,
+    min_gain,
+    min_cover,
+    min_rows,
+    subsample,
+    start,
+    threshold,
+):
+    table = reference.random_table(seed, n_rows, loss)
+    model = train(
+        table, features=table.columns[:-1], method=method, loss=loss, n_trees=2, learning_rate=0.5,
+        max_depth=shape[0], max_leaves=shape[1], l2=l2, min_gain=min_gain, min_cover=min_cover,
+        min_samples_leaf=min_rows, subsample=subsample, start=start, threshold=threshold,
+    )  # fmt: skip
+    check_against_brute_force(model, table, loss)
+
+
 def test_depth_two_learns_xor():
     table = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [2.0, 3, 3, 2]})
     assert train(table, n_trees=1, max_depth=2, learning_rate=1).predict(table).tolist() == [

@@ -18,13 +18,13 @@ from tests.engine.checks import LOSSES
 
 @pytest.fixture
 def fit(monkeypatch):
-    def fit(cells_worth_a_thread, loss="squared_error"):
+    def fit(cells_worth_a_thread, loss="squared_error", **settings):
         monkeypatch.setattr(second_core, "CELLS_WORTH_A_THREAD", cells_worth_a_thread)
         random = np.random.default_rng(0)
         table = reference.random_table(1, 40_000, loss)
         table.insert(0, "dense", random.normal(size=len(table)))
         table.insert(0, "kind", random.choice(["a", "b", "c", None], len(table)))
-        return train(table, "y", loss=loss, n_trees=20, max_depth=5, subsample=0.8)
+        return train(table, "y", loss=loss, n_trees=20, max_depth=5, subsample=0.8, **settings)
 
     return fit
 
@@ -47,6 +47,12 @@ def test_two_threads_grow_the_same_trees_as_one(fit, loss):
     alone, helped = fit(2**62, loss), fit(1000, loss)
     assert offer_of(alone)["n_rows"] == 0
     assert offer_of(helped)["n_taken"] > 0
+    assert_same(helped, alone)
+
+
+def test_two_threads_sum_the_same_covers_as_one(fit):
+    alone, helped = (fit(cells, "log_loss", method="lightgbm") for cells in (2**62, 1000))
+    assert offer_of(helped)["n_curvatures"] > 0
     assert_same(helped, alone)
 
 

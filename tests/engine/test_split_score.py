@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from gbdt_core.model.split_criterion import side_loss, tie_with, total_loss
+from gbdt_core.model.split_criterion import side_loss, total_loss
 from tests import reference
 from tests.conftest import train
 
@@ -32,9 +32,10 @@ def test_the_kernel_is_a_fast_path_of_the_criterion(seed):
     model = train(table, "y", features=table.columns[:-1], n_trees=2, max_depth=3)
     for node in (node for node in model.tree(2).nodes if not node.is_leaf):
         listed, rows = model.split_table(2, node.number), model.fit.rows_of(2, node)
-        residuals = model.fit.slopes_before(2).residuals[0, rows]
+        terms = model.fit.terms_before(2, 0).of(rows)
+        residuals = terms.residuals
         totals, node_loss = listed.query("allowed")["total_loss"], side_loss(residuals)
-        first_best = tie_with(totals.min(), totals, node_loss).idxmax()
+        first_best = model.criterion.ties(totals.min(), totals, terms).idxmax()
         assert listed["chosen"][first_best]
         is_left = node.rule.goes_left(model.data.values[node.rule.feature, rows])
         assert node_loss - total_loss(residuals, is_left) == pytest.approx(node.gain)

@@ -47,10 +47,10 @@ def lines_of(model, tree, output):
     for row in range(4):
         yield from (*step.residual_lines(row), step.update_line(row))
         yield from Receipt(model, model.data.values[:, row], output).lines()
-    yield from (step.leaf_line(node) for node in step.tree.nodes if node.is_leaf)
+    for leaf in (*step.tree.leaves, *step.tree.unpruned.leaves):
+        yield from step.leaf_lines(leaf)
     for candidate in SplitSummary(model, tree, 1, output, most=6).candidates:
-        sides = step.sides(step.tree.root, candidate.rule)
-        yield from (*sides[0].lines, *sides[1].lines, step.total_line(sides))
+        yield from step.split_lines(step.tree.root, candidate.rule)
 
 
 @pytest.mark.parametrize("loss", ["squared_error", "absolute_error", "log_loss"])
@@ -66,6 +66,28 @@ def test_every_formula_is_true_as_printed(loss, seed, n_rows, rate, tree, unit):
     table["y"] *= 1 if loss == "log_loss" else unit
     settings = {"loss": loss, "n_trees": tree, "learning_rate": rate, "max_depth": 2}
     model = train(table, features=table.columns[:-1], **settings)
+    for line in lines_of(model, tree, model.loss.n_outputs - 1):
+        assert_true_as_printed(line)
+
+
+@pytest.mark.parametrize("method", ["xgboost", "lightgbm"])
+@given(
+    seed=st.integers(0, 10**6),
+    n_rows=st.sampled_from([4, 8, 30]),
+    loss=st.sampled_from(["squared_error", "log_loss"]),
+    rate=st.sampled_from([0.1, 0.123456789, 1]),
+    tree=st.sampled_from([1, 2, 8, 200]),
+    unit=st.sampled_from([1e-7, 1, 1, 1e6]),
+    l2=st.sampled_from([0, 1, 1 / 3]),
+    limit=st.sampled_from(
+        [{}, {"min_cover": 0}, {"min_gain": 0.7}, {"max_step": 0.2}, {"start": 0.5}]
+    ),
+)
+def test_gains_are_true_as_printed(method, seed, n_rows, loss, rate, tree, unit, l2, limit):
+    table = reference.random_table(seed, n_rows, loss)
+    table["y"] *= 1 if loss == "log_loss" else unit
+    settings = {"loss": loss, "n_trees": tree, "learning_rate": rate, "max_depth": 2, "l2": l2}
+    model = train(table, features=table.columns[:-1], method=method, **settings, **limit)
     for line in lines_of(model, tree, model.loss.n_outputs - 1):
         assert_true_as_printed(line)
 
@@ -120,5 +142,5 @@ def test_the_sides_lose_what_the_split_table_says(loss):
     table = reference.random_table(7, 28, loss)
     model = train(table, features=table.columns[:-1], loss=loss, n_trees=3, max_depth=2)
     for candidate in SplitSummary(model, 3, 1, 0).candidates:
-        losses = [side.loss for side in Round(model, 3).sides(model.tree(3).root, candidate.rule)]
-        assert losses == pytest.approx([candidate.left_loss, candidate.right_loss], abs=1e-12)
+        losses = [side.score for side in Round(model, 3).sides(model.tree(3).root, candidate.rule)]
+        assert losses == pytest.approx(list(candidate.scores), abs=1e-12)
