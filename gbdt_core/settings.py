@@ -128,8 +128,10 @@ class Settings:
     def for_method(self) -> "Settings":
         """With the method's defaults for what was left open, and without what it lacks."""
         defaults = self.rules.defaults
-        changes = {name: value for name, value in defaults.items() if getattr(self, name) is None}
-        return replace(self, **changes, **dict.fromkeys(self.unused))
+        changes: dict[str, Any] = {
+            name: value for name, value in defaults.items() if getattr(self, name) is None
+        }
+        return replace(self, **changes | dict.fromkeys(self.unused))
 
     @property
     def leaf_limit(self) -> int | None:

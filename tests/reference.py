@@ -81,7 +81,7 @@ def best_split(table, rows, residuals, h, training, settings):
 
 
 def grow(table, rows, residuals, h, training, settings):
-    """{node number: (feature or None, rows, gain)}, and the numbers in the order of their splits."""
+    """{node number: (feature or None, rows, gain)}, and the order of the splits."""
     nodes, waiting, order = {}, {}, []
 
     def add_leaf(number, rows):

@@ -97,8 +97,8 @@ def node_totals(
         scale = (spread**2 + (mean * steps) ** 2) * n_rows * n_rows
     else:
         whole_mean, fraction_mean, scale = total // n_rows, total % n_rows / n_rows, spread**2
-    # Without λ, a side needs some cover to divide by.
-    min_cover = max(signed(np.ceil(rules.min_cover * per_cover)), signed(rules.l2 == 0))
+    # A side needs a step of cover or of λ to divide by.
+    min_cover = max(signed(np.ceil(rules.min_cover * per_cover)), signed(rules.l2 * per_cover < 1))
     return NodeTotals(
         index, n_rows, whole_mean, fraction_mean, spread, rules.min_rows, quantiser,
         TIE_TOLERANCE * scale, rules.by_gain, total, cover, rules.l2 * per_cover,

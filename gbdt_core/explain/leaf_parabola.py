@@ -55,9 +55,7 @@ class LeafParabola:
     def caption(self) -> str:
         write = self._step.write
         message = (
-            N_(
-                "λ = {l2} moves the lowest point of node {node}'s parabola from {plain} to {shrunk}."
-            )
+            N_("λ = {l2} moves node {node}'s lowest point from {plain} to {shrunk}.")
             if self.l2
             else N_("With λ = 0, node {node}'s parabola is lowest at −G / H = {plain}.")
         )

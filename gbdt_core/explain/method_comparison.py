@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,18 +36,22 @@ class Parting:
 
     ours: str  # The two methods' titles.
     theirs: str
-    difference: Difference | None = None
+    # The first. Starts differ only by a shift that changes nothing, so the next comes with it.
+    differences: tuple[Difference, ...] = ()
     problem: str = ""  # Why the other cannot be trained, if so.
 
     @property
     def sentence(self) -> str:
-        names, found = {"first": self.ours, "second": self.theirs}, self.difference
-        if found is None:
+        names = {"first": self.ours, "second": self.theirs}
+        if not self.differences:
             message = N_("{first} and {second} give every training row the same values here.")
             return self.problem or _(message, **names)
-        message = N_("{first} and {second} part at {step}: {ours} against {theirs}.")
-        parts = _(message, step=found.step, ours=found.ours, theirs=found.theirs, **names)
-        return sentences(parts, found.reason)
+        messages = (
+            N_("{first} and {second} part at {step}: {ours} against {theirs}. {reason}"),
+            N_("Next they part at {step}: {ours} against {theirs}. {reason}"),
+        )
+        pairs = zip(messages, self.differences, strict=False)
+        return sentences(*(_(message, **found._asdict(), **names) for message, found in pairs))
 
 
 @dataclass(frozen=True)
@@ -72,26 +77,34 @@ def compare_methods(
             # Without a depth, the other method needs the same limit on leaves.
             leaves = settings.max_leaves if settings.max_depth else settings.leaf_limit
             other = trainer.fit(replace(settings, method=method.name, max_leaves=leaves), on_round)
-            partings.append(Parting(own, title, next(_differences(model, other), None)))
+            partings.append(
+                Parting(
+                    own,
+                    title,
+                    (*islice(_starts(model, other), 1), *islice(_trees(model, other), 1)),
+                )
+            )
             curves[title] = other.fit.watched_losses
     return Comparison(model, partings, curves)
 
 
-def _differences(model: Model, other: Model) -> Iterator[Difference]:
-    """In the order of the algorithm's steps. Only the first means anything."""
-    outputs = range(model.loss.n_outputs)
-    for output in outputs:
+def _starts(model: Model, other: Model) -> Iterator[Difference]:
+    for output in range(model.loss.n_outputs):
         starts = float(model.ensemble.start[output]), float(other.ensemble.start[output])
         if not np.isclose(*starts, _ROUNDING, _ROUNDING):
             reason = _(
-                "One starts from {ours}, and the other from {theirs}. The probabilities are the same.",
+                "One starts from {ours}, and the other from {theirs}. "
+                "The probabilities are the same.",
                 ours=start_line(model, output).symbols,
                 theirs=start_line(other, output).symbols,
             )
             yield Difference("f_0", *_told_apart(*starts), reason, output=output)
-            return
+
+
+def _trees(model: Model, other: Model) -> Iterator[Difference]:
+    """In the order of the algorithm's steps. Only the first means anything."""
     for tree in range(1, min(model.n_trees, other.n_trees) + 1):
-        for output in outputs:
+        for output in range(model.loss.n_outputs):
             yield from _Trees(model, other, tree, output).differences()
 
 

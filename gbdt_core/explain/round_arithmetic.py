@@ -163,7 +163,11 @@ class Round:
     def total_line(self, sides: Sequence[Side]) -> Worked:
         """The number that decides: the total loss or the gain."""
         step = self.model.criterion.merit_step(*(self.terms.of(side.rows) for side in sides))
-        return work_out(step.name, step.formula, step.value, sides[0].write.long_loss)
+
+        def spell(value: float) -> str:
+            return sides[0].write.long_loss(value if abs(value) > step.noise else 0.0)
+
+        return work_out(step.name, step.formula, step.value, spell)
 
     def split_lines(self, node: Node, rule: Rule) -> list[Worked]:
         sides = self.sides(node, rule)

@@ -176,7 +176,8 @@ def _stop_message(model: Model, node: Node) -> str:
         return N_("Node {node} is a leaf because the tree reached {leaves} leaves before its turn.")
     if node.stop is Stop.PRUNED:
         return N_(
-            "Node {node} is a leaf because its split was pruned: the gain {gain} is less than γ = {gamma}."
+            "Node {node} is a leaf because its split was pruned: "
+            "the gain {gain} is less than γ = {gamma}."
         )
     if node.stop is Stop.LOW_GAIN:
         if model.settings.min_gain and not model.method.prunes:

@@ -94,7 +94,7 @@ class NodeSplits:
         )
 
     def _thresholds(self, feature: int, found: Candidates) -> tuple[np.ndarray, np.ndarray]:
-        """As they are written, and which are written with ≤. "No split" is always x < the lowest."""
+        """As they are written, and which are written with ≤. "No split" never is."""
         thresholds, or_equal = np.full(len(found.cut), np.nan), np.zeros(len(found.cut), np.bool_)
         if self._fit.data.features[feature].kind is not Role.CATEGORY and len(found.levels):
             levels, method = found.levels, self._settings.rules

@@ -45,6 +45,7 @@ class Step(NamedTuple):
     formula: Expression
     value: float
     is_score: bool = False  # It is in the units of a side's score.
+    noise: float = 0.0  # A result this small counts as 0.
 
 
 class Criterion(ABC):
@@ -242,7 +243,10 @@ class Gain(Criterion):
         node = Terms(*map(np.concatenate, zip(left, right, strict=True)))
         formula, summed = self._summed_scores(left, right)
         gain = float(self.merits(np.array(summed), node))
-        return Step(self.merit_heading, formula - self.score_formula(node), gain, is_score=True)
+        own = self.score_formula(node)
+        if not gain:  # As a number it is rounded like the sides' scores, and cancels them.
+            own = Number(self.score(node)).called(own.symbols)
+        return Step(self.merit_heading, formula - own, gain, True, self.tolerance(node))
 
 
 def criterion_of(settings: Settings) -> Criterion:

@@ -84,5 +84,5 @@ def test_every_page_works_with_it():
     tour(app)
     expected = train(COUNTS, loss="poisson").predict(COUNTS)[0]
     assert float(go_to(app, "predict").metric[0].value.replace("\\", "")) == round(expected, 4)
-    assert f"is 2, predicted {expected:.4f}" in text(app)
+    assert f"is 2, predicted {round(expected, 4)}" in text(app)
     assert "sum of res_2 / sum of μ" in text(go_to(app, "walkthrough"))

@@ -21,18 +21,19 @@ def test_lambda_parts_xgboost_from_the_others():
         "Classic and XGBoost part at tree 1, leaf 2: -0.275 against -0.1833."
     )
     assert "−0.55 / (2 + 1)" in with_xgboost.sentence
-    assert with_lightgbm.difference is None
+    assert not with_lightgbm.differences
     assert set(traces(method_curves(comparison))) == {"Classic", "XGBoost", "LightGBM"}
 
 
 def test_without_lambda_squared_error_never_parts():
-    assert not any(each.difference for each in compared("cars", l2=0).partings)
+    assert not any(each.differences for each in compared("cars", l2=0).partings)
 
 
 @pytest.mark.parametrize(
     ("name", "changes", "other", "words"),
     [
         ("penguins", {}, 1, "part at f_0"),
+        ("penguins", {}, 1, "Next they part at tree"),
         ("dosage", {"min_gain": 130}, 1, "no candidate gains more than γ"),
         ("dosage", {"min_cover": 2}, 0, "the least cover is 2"),
         ("cars", {"l2": 500}, 0, "another λ"),
