@@ -131,7 +131,8 @@ class Settings:
         changes: dict[str, Any] = {
             name: value for name, value in defaults.items() if getattr(self, name) is None
         }
-        return replace(self, **changes | dict.fromkeys(self.unused))
+        changes |= dict.fromkeys(self.unused)
+        return replace(self, **changes)
 
     @property
     def leaf_limit(self) -> int | None:

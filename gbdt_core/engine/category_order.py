@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gbdt_core.engine.numba_workarounds import allocating_kernel, inlined_kernel
+from gbdt_core.engine.numba_workarounds import allocating_kernel, inlined_kernel, inner_kernel
 
 MANY_CATEGORIES = 10
 RARE_ROWS = 10
@@ -28,14 +28,27 @@ def order_categories(
 
     `means` are taken about the node's. Codes follow the names, and the sort is stable.
     """
-    codes = np.empty(len(counts), np.int32)
-    keys = np.empty(len(counts))
-    n_named = 0
+    keys, n_named = np.empty(len(counts)), 0
     for code in range(len(counts)):
         if counts[code] >= fewest_rows:
-            codes[n_named] = code
-            keys[n_named] = _rounded(means[code], spread)
+            order[n_named], keys[code] = code, _rounded(means[code], spread)
             n_named += 1
-    for place, index in enumerate(np.argsort(keys[:n_named], kind="mergesort")):
-        order[place] = codes[index]
+    _merge_sort(order[:n_named], keys, np.empty(n_named, np.int32))
     return n_named
+
+
+@inner_kernel
+def _merge_sort(codes: np.ndarray, keys: np.ndarray, spare: np.ndarray) -> None:
+    """numba's own stable sort takes a tenth of the whole engine's time to compile."""
+    width = 1
+    while width < len(codes):
+        for start in range(0, len(codes) - width, 2 * width):
+            for index in range(width):
+                spare[index] = codes[start + index]
+            left, right, stop = 0, start + width, min(start + 2 * width, len(codes))
+            while left < width:
+                takes_right = right < stop and keys[codes[right]] < keys[spare[left]]
+                codes[left + right - width] = codes[right] if takes_right else spare[left]
+                right += takes_right
+                left += not takes_right
+        width *= 2

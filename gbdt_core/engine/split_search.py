@@ -14,7 +14,16 @@ from gbdt_core.engine.bin_scanning import (
 )
 from gbdt_core.engine.category_order import order_categories
 from gbdt_core.engine.gain_score import gain_of_score
-from gbdt_core.engine.histograms import SUM, TALLY, Quantiser, cover_of, row_count, to_cover_steps
+from gbdt_core.engine.histograms import (
+    COVER,
+    SUM,
+    TALLY,
+    WIDE,
+    Quantiser,
+    cover_of,
+    row_count,
+    to_cover_steps,
+)
 from gbdt_core.engine.numba_workarounds import inlined_kernel, inner_kernel, pasted_kernel, signed
 from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.engine.split_score import (
@@ -217,18 +226,27 @@ def _arrange_categories(
     counts, means = space.category_counts[:n_categories], space.category_means
     for code in range(n_categories):
         counts[code], bin_sum = centred(bins[code, SUM], bins[code, TALLY], node)
+        if counts[code] < fewest_rows:
+            continue
         if node.by_gain:  # G / H, in units of a row's mean h. Some cut of that order is the best.
             covers = node.cover / max(cover_of(bins, code), 1)
             means[code] = (bin_sum * covers - node.total) / node.n_rows
         else:
             means[code] = (bin_sum - counts[code] * node.fraction_mean) / counts[code]
     n_named = order_categories(counts, means, node.spread, fewest_rows, space.category_order)
-    arranged = space.category_bins
-    for lane in range(bins.shape[1]):
-        for place in range(n_named):
-            arranged[place, lane] = bins[space.category_order[place], lane]
-        as_blank = bins[n_categories, lane]
-        for code in range(n_categories):
-            as_blank += bins[code, lane] if counts[code] < fewest_rows else 0
-        arranged[n_named, lane] = as_blank
+    arranged, is_wide = space.category_bins, bins.shape[1] == WIDE
+    for place in range(n_named + 1):
+        code = space.category_order[place] if place < n_named else n_categories
+        arranged[place, SUM], arranged[place, TALLY] = bins[code, SUM], bins[code, TALLY]
+        if is_wide:
+            arranged[place, COVER] = bins[code, COVER]
+    total = tally = cover = 0
+    for code in range(n_categories):
+        if counts[code] < fewest_rows:
+            total, tally = total + bins[code, SUM], tally + bins[code, TALLY]
+            cover += cover_of(bins, code)
+    arranged[n_named, SUM] += total
+    arranged[n_named, TALLY] += tally
+    if is_wide:
+        arranged[n_named, COVER] += cover
     return n_named
