@@ -6,6 +6,7 @@ from gbdt_core.engine.numba_workarounds import allocating_kernel, inlined_kernel
 
 MANY_CATEGORIES = 10
 RARE_ROWS = 10
+_RUN = 32
 
 
 def fewest_rows_to_name(codes: np.ndarray) -> int:
@@ -40,7 +41,13 @@ def order_categories(
 @inner_kernel
 def _merge_sort(codes: np.ndarray, keys: np.ndarray, spare: np.ndarray) -> None:
     """numba's own stable sort takes a tenth of the whole engine's time to compile."""
-    width = 1
+    for index in range(1, len(codes)):  # Short runs are quicker to sort by insertion.
+        code, place = codes[index], index
+        while place % _RUN and keys[code] < keys[codes[place - 1]]:
+            codes[place] = codes[place - 1]
+            place -= 1
+        codes[place] = code
+    width = _RUN
     while width < len(codes):
         for start in range(0, len(codes) - width, 2 * width):
             for index in range(width):

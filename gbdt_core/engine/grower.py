@@ -144,7 +144,7 @@ def _open_leaf(
     store(work.open_leaves[slot], index, totals.n_rows, split, quantiser)
     if columns.is_category[split.feature]:  # The next search overwrites the order.
         for place in range(split.n_named):
-            work.category_orders[slot, place] = work.search.category_order[place]
+            work.category_orders[slot, place] = work.search.categories.order[place]
 
 
 @inlined_kernel

@@ -44,6 +44,15 @@ class SplitRules(NamedTuple):
     min_cover: float
 
 
+class CategorySpace(NamedTuple):
+    """Apart from the rest, because each array that a kernel is passed costs time."""
+
+    counts: np.ndarray
+    means: np.ndarray
+    order: np.ndarray
+    bins: np.ndarray  # In that order.
+
+
 class SearchSpace(NamedTuple):
     """Arrays that every search reuses."""
 
@@ -51,10 +60,7 @@ class SearchSpace(NamedTuple):
     scores: np.ndarray  # (features,): the best score so far
     bounds: np.ndarray  # (features, sides for blanks): the highest bound of any bin
     bin_scores: BinScores
-    category_counts: np.ndarray
-    category_means: np.ndarray
-    category_order: np.ndarray
-    category_bins: np.ndarray
+    categories: CategorySpace
 
 
 class Split(NamedTuple):
@@ -62,7 +68,7 @@ class Split(NamedTuple):
     cut: int  # Numbers: a position in the sorted column. Categories: how many go left.
     blanks_left: bool
     n_blank: int
-    n_named: int  # Categories: how many of `category_order` the node names.
+    n_named: int  # Categories: how many of the ordered ones the node names.
     gain: float
 
 
@@ -75,10 +81,12 @@ def make_search_space(
         np.empty(len(columns.values)),
         np.empty((len(columns.values), 2)),
         BinScores(*(np.empty(most_bins, kind) for kind in [np.int64] * 3 + [float] * 2)),
-        np.empty(most_bins, np.int64),
-        np.empty(most_bins),
-        np.empty(most_bins, np.int32),
-        np.empty((most_bins, bin_width), np.int64),
+        CategorySpace(
+            np.empty(most_bins, np.int64),
+            np.empty(most_bins),
+            np.empty(most_bins, np.int32),
+            np.empty((most_bins, bin_width), np.int64),
+        ),
     )
 
 
@@ -213,17 +221,19 @@ def _bins_of(
     """A feature's bins in the order of its cuts, blanks last."""
     bins = histogram[columns.first_bin[feature] : columns.first_bin[feature + 1]]
     if columns.is_category[feature]:
-        n_named = _arrange_categories(bins, node, space.fewest_rows_to_name[feature], space)
-        return space.category_bins[: n_named + 1]
+        n_named = _arrange_categories(
+            bins, node, space.fewest_rows_to_name[feature], space.categories
+        )
+        return space.categories.bins[: n_named + 1]
     return bins
 
 
 @inner_kernel
 def _arrange_categories(
-    bins: np.ndarray, node: NodeTotals, fewest_rows: int, space: SearchSpace
+    bins: np.ndarray, node: NodeTotals, fewest_rows: int, space: CategorySpace
 ) -> int:
     n_categories = len(bins) - 1
-    counts, means = space.category_counts[:n_categories], space.category_means
+    counts, means = space.counts[:n_categories], space.means
     for code in range(n_categories):
         counts[code], bin_sum = centred(bins[code, SUM], bins[code, TALLY], node)
         if counts[code] < fewest_rows:
@@ -233,10 +243,10 @@ def _arrange_categories(
             means[code] = (bin_sum * covers - node.total) / node.n_rows
         else:
             means[code] = (bin_sum - counts[code] * node.fraction_mean) / counts[code]
-    n_named = order_categories(counts, means, node.spread, fewest_rows, space.category_order)
-    arranged, is_wide = space.category_bins, bins.shape[1] == WIDE
+    n_named = order_categories(counts, means, node.spread, fewest_rows, space.order)
+    arranged, is_wide = space.bins, bins.shape[1] == WIDE
     for place in range(n_named + 1):
-        code = space.category_order[place] if place < n_named else n_categories
+        code = space.order[place] if place < n_named else n_categories
         arranged[place, SUM], arranged[place, TALLY] = bins[code, SUM], bins[code, TALLY]
         if is_wide:
             arranged[place, COVER] = bins[code, COVER]
