@@ -20,6 +20,7 @@ lint: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks.training
+	$(BIN)/python -m benchmarks.contributions
 	$(BIN)/python -m benchmarks.real_tables $(TABLES)
 	$(BIN)/python -m benchmarks.pages
 	$(BIN)/python -m benchmarks.load

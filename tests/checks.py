@@ -14,3 +14,10 @@ def predicted(model, rows, output=0):
     if not model.loss.classifies:
         return model.predict(rows)
     return model.predict_proba(rows)[model.output_name(output)].to_numpy()
+
+
+def heights_by_row(figure):
+    """The y of each point that carries a row's number."""
+    go.Figure(figure)
+    dots = [trace for trace in figure["data"] if "customdata" in trace]
+    return {row: y for each in dots for row, y in zip(each["customdata"], each["y"], strict=True)}

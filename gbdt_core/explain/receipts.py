@@ -9,7 +9,7 @@ import pandas as pd
 
 from gbdt_core.explain.round_arithmetic import fitted_lines
 from gbdt_core.explain.row_tables import beside
-from gbdt_core.explain.rule_wording import branch_taken
+from gbdt_core.explain.rule_wording import branch_taken, brief_value_text
 from gbdt_core.model.trained_model import Model
 from gbdt_core.wording.digits import fixed, rounded, usual_decimals
 from gbdt_core.wording.formulas import Number, Worked, total, work_out
@@ -93,18 +93,19 @@ class Receipt:
         return [line, *fitted_lines(model, self.scores, self.output, name)]
 
     def by_feature(self) -> tuple[float, pd.Series]:
-        """A baseline and each feature's part, largest first. Together they are the score.
+        """A baseline and the SHAP values other than 0, largest first. They add up to the score."""
+        model = self.model
+        baseline, parts = model.ensemble.contributions(
+            self.values[:, None], self.output, model.n_trees_used
+        )
+        series = pd.Series(parts[:, 0], model.features)
+        return baseline, series[series != 0].sort_values(key=abs, ascending=False, kind="stable")
 
-        Each split on the row's path is credited with the change in value from node to child.
-        """
-        model, parts, roots = self.model, np.zeros(len(self.values)), 0.0
-        for leaf in self.leaves:
-            for parent, child in pairwise(leaf.path):
-                parts[parent.rule.feature] += child.value - parent.value
-            roots += leaf.tree.root.value
-        rate = model.settings.learning_rate
-        series = pd.Series(rate * parts, model.features)
-        return self.start + rate * roots, series[parts != 0].sort_values(key=abs, ascending=False)
+    def cell(self, name: str) -> str:
+        """The row's own value of a feature, in few digits."""
+        feature = self.model.features.index(name)
+        described, value = self.model.ensemble.features[feature], self.values[feature]
+        return brief_value_text(described, value)
 
 
 def predictions(model: Model, rows: pd.DataFrame, values: np.ndarray) -> pd.DataFrame:

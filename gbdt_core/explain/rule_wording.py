@@ -27,6 +27,12 @@ def value_text(feature: Feature, value: float) -> str:
     return cell_text(cell) or ""
 
 
+def brief_value_text(feature: Feature, value: float) -> str:
+    """For a label, where a measured number's last digits are only in the way."""
+    text = value_text(feature, value)
+    return f"{value:.6g}" if feature.kind is Role.NUMBER and len(text) > _SHORT_NUMBER else text
+
+
 def threshold_text(model: Model, feature: int, threshold: float, beside: float = math.nan) -> str:
     """Enough digits that every row of the table, and the value `beside`, agrees with its branch."""
     exact = value_text(model.ensemble.features[feature], threshold)

@@ -29,7 +29,8 @@ def by_tree(receipt: Receipt) -> Figure:
 
 def by_feature(receipt: Receipt) -> Figure:
     baseline, parts = receipt.by_feature()
-    names, steps = [plain(name, 22) for name in parts.index], parts.to_numpy()
+    names = [f"{plain(name, 18)} = {plain(receipt.cell(name), 12)}" for name in parts.index]
+    steps = parts.to_numpy()
     if len(steps) > _MOST_STEPS:
         kept = _MOST_STEPS - 1
         names, steps = (

@@ -9,6 +9,7 @@ import numpy as np
 
 from gbdt_core.engine.flat_trees import FlatTree, Forest, Stop, add_rounds, leaves_by_tree, pack
 from gbdt_core.engine.loss import Loss
+from gbdt_core.engine.tree_shap import shap_values
 from gbdt_core.model.tree_nodes import Node, Tree
 from gbdt_core.tables.row_encoding import Feature
 
@@ -22,6 +23,8 @@ class Ensemble:
     start: np.ndarray
     rate: float
     trees: tuple[FlatTree, ...]  # Round by round, one for each output.
+    # What SHAP values weigh each node by, tree after tree. None is the nodes' row counts.
+    node_weights: np.ndarray | None = None
 
     @property
     def n_rounds(self) -> int:
@@ -61,6 +64,17 @@ class Ensemble:
         places = leaves_by_tree(self._forest, np.array(row[:, None], order="C"))[:, 0]
         indexes = (places - self._forest.node_starts[:-1])[output :: self.loss.n_outputs].tolist()
         return [Node(self.tree(number, output), index) for number, index in enumerate(indexes, 1)]
+
+    def contributions(
+        self, values: np.ndarray, output: int, number: int
+    ) -> tuple[float, np.ndarray]:
+        """A baseline and SHAP values, (features, rows), that add up to f after round `number`."""
+        forest, n_outputs = self._forest, self.loss.n_outputs
+        weights = forest.nodes["n_rows"] if self.node_weights is None else self.node_weights
+        trees = range(output, number * n_outputs, n_outputs)
+        mean, parts = shap_values(forest, weights.astype(float), trees, values)
+        parts *= self.rate
+        return float(self.start[output] + self.rate * mean), parts
 
     def gains(self) -> np.ndarray:
         """(rounds, features): what the splits on each feature gained in each round."""

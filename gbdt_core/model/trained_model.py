@@ -76,6 +76,19 @@ class Model:
             names = pd.MultiIndex.from_product([names, list(self.classes)])
         return pd.DataFrame(scores.reshape(len(names), len(index)).T, index, names, copy=False)
 
+    def contributions(self, rows: Rows, label: object = None) -> pd.DataFrame:
+        """A SHAP value for each feature, then "baseline". Each line adds up to the f that predicts.
+
+        `label` is the class, of three or more; the default is the first.
+        """
+        frame, output = _as_frame(rows), self._output_of(label)
+        values, notices = self.encode(frame)
+        warn(notices)
+        baseline, parts = self.ensemble.contributions(values, output, self.n_trees_used)
+        table = pd.DataFrame(parts.T, frame.index, self.features, copy=False)
+        table.insert(len(self.features), "baseline", baseline, allow_duplicates=True)
+        return table
+
     def split_table(self, tree: int = 1, node: int = 1, label: object = None) -> pd.DataFrame:
         """Every candidate of a node. `label` is the tree's class; the default is the first."""
         number, output = self._check(tree, "tree", 1), self._output_of(label)

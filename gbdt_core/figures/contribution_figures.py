@@ -1,0 +1,81 @@
+"""SHAP values of many rows: all features at a glance, and one against its value."""
+
+import numpy as np
+import pandas as pd
+
+from gbdt_core.explain.contribution_sample import ContributionSample
+from gbdt_core.explain.row_tables import sample_of, sample_rows
+from gbdt_core.figures import figure_style as style
+from gbdt_core.figures.figure_style import Figure, plain, row_hover
+from gbdt_core.figures.scatter_by_feature import ScatterByFeature
+from gbdt_core.tables.typed_columns import Role
+from gbdt_core.wording.messages import _, sentences
+
+_MOST_FEATURES = 10
+_SUMMARY_ROWS = 300
+# Blue and orange are the sign of a value, so a feature's level has other colours.
+_LEVELS = [[0, "#2cb5b0"], [1, "#c9564c"]]
+
+
+def _title(sample: ContributionSample) -> str:
+    return _("adds to {subject}", subject=plain(sample.subject, 30))
+
+
+def summary(sample: ContributionSample) -> Figure:
+    """A line of dots for each feature, coloured by how high the row's value is."""
+    model, importance = sample.model, sample.importance[:_MOST_FEATURES]
+    features = [model.features.index(name) for name in importance.index]
+    places = sample_rows(np.arange(len(sample.rows)), _SUMMARY_ROWS)
+    x = sample.parts[features][:, places].ravel()
+    y = np.add.outer(np.arange(len(features)), style.jitter(len(places))).ravel()
+    rows = np.tile(sample.rows[places], len(features))
+    levels = np.concatenate([_levels(sample, feature, places) for feature in features])
+    key = {
+        "title": {"text": _("the feature's value"), "side": "right"},
+        "tickvals": [0, 1],
+        "ticktext": [_("low"), _("high")],
+        "thickness": 8,
+        "outlinewidth": 0,
+    }
+    has_level, traces = ~np.isnan(levels), []
+    scale = {"colorscale": _LEVELS, "cmin": 0, "cmax": 1, "colorbar": key}
+    for members, name, marker in (
+        (~has_level, _("category or blank"), {"color": style.TRAINING, "symbol": "diamond"}),
+        (has_level, "", {"color": levels[has_level], **scale}),
+    ):
+        if members.any():
+            size = style.marker_size(len(places))
+            dots = style.points(x[members], y[members], name, size=size, opacity=0.7, **marker)
+            hover = row_hover(model, rows[members])
+            hover["hovertemplate"] = hover["hovertemplate"].replace("%{y", "%{x")
+            traces.append(dots | hover)
+    names = [plain(name, 18) for name in importance.index]
+    ticks = {"tickvals": list(range(len(names))), "ticktext": names}
+    return style.figure(
+        traces,
+        110 + 30 * max(len(features), 3),
+        showlegend=not has_level.all(),
+        xaxis=style.axis(_title(sample), zeroline=True, showgrid=True),
+        yaxis=style.axis("", range=[len(names) - 0.5, -0.5], showgrid=False, **ticks),
+    )
+
+
+def summary_note(sample: ContributionSample) -> str:
+    """What `summary` leaves out, if anything."""
+    n_features, n_rows = len(sample.model.features), len(sample.model.data.rows)
+    top = _("The top {shown} of {count:,} features.", shown=_MOST_FEATURES, count=n_features)
+    return sentences(top * (n_features > _MOST_FEATURES), sample_of(_SUMMARY_ROWS, n_rows))
+
+
+def _levels(sample: ContributionSample, feature: int, places: np.ndarray) -> np.ndarray:
+    """From 0 to 1 by rank, which one outlier cannot flatten. Categories and blanks have none."""
+    if sample.model.ensemble.features[feature].kind is Role.CATEGORY:
+        return np.full(len(places), np.nan)
+    ranks = pd.Series(sample.cells(feature)[places]).rank()
+    return ((ranks - ranks.min()) / (ranks.max() - ranks.min() or 1)).round(2).to_numpy()
+
+
+def dependence(sample: ContributionSample, feature: int, followed: int | None = None) -> Figure:
+    scatter, parts = ScatterByFeature(sample.model, feature, sample.rows), sample.parts[feature]
+    traces = scatter.points(parts, (parts >= 0).astype(np.int8), followed)
+    return scatter.figure(traces, _title(sample))
