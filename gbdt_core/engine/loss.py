@@ -131,6 +131,15 @@ class Loss(ABC):
             "R²": 1 - squared / targets.var() if np.ptp(targets) else np.nan,
         }
 
+    @property
+    def error_title(self) -> str:
+        """What `error` is called."""
+        return self.mean_title
+
+    def error(self, mean_losses: np.ndarray) -> np.ndarray:
+        """Mean losses in the target's unit, if they can be put in it."""
+        return mean_losses
+
     def rounding(self, targets: np.ndarray, start: np.ndarray) -> np.ndarray:
         """How far rounding alone can move each row's residual."""
         return np.full(len(targets), ROUNDING)

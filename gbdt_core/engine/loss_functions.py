@@ -15,6 +15,7 @@ _LARGEST_POWER = 200  # A pocket calculator has no exp of more than 230.
 class SquaredError(Loss):
     name, title, mean_title = "squared_error", N_("squared error"), N_("mean squared error")
     loss_formula, slope_factor, leaf_rule = "½ (y − f)²", 0.5, LeafRule.MEAN
+    error_title = N_("RMSE")
     leaf_reason = N_(
         "The mean residual is the step that leaves the least squared error in the leaf."
     )
@@ -29,6 +30,9 @@ class SquaredError(Loss):
 
     def set_leaf_values(self, nodes: np.ndarray, rows: np.ndarray, inputs: np.ndarray) -> None:
         """The mean residuals are right already."""
+
+    def error(self, mean_losses: np.ndarray) -> np.ndarray:
+        return np.sqrt(mean_losses)
 
     def rounding(self, targets: np.ndarray, start: np.ndarray) -> np.ndarray:
         return ROUNDING * np.maximum(np.abs(targets), abs(start[0]))
@@ -45,6 +49,7 @@ class SquaredError(Loss):
 class AbsoluteError(Loss):
     name, title, mean_title = "absolute_error", N_("absolute error"), N_("mean absolute error")
     loss_formula, leaf_rule = "|y − f|", LeafRule.MEDIAN
+    error_title = N_("MAE")
     leaf_reason = N_(
         "The signs only choose the splits. The median error is the step that leaves the least "
         "absolute error in the leaf."
