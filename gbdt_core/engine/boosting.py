@@ -12,7 +12,7 @@ from gbdt_core.engine.grower import Grower
 from gbdt_core.engine.grower_workspace import GrowthSettings
 from gbdt_core.engine.loss import Loss
 from gbdt_core.engine.numba_workarounds import summing_kernel
-from gbdt_core.engine.row_sampling import draw, hold_out
+from gbdt_core.engine.row_sampling import draw, folds, hold_out
 from gbdt_core.engine.sorted_columns import Columns
 
 _TREE_BYTES = 400  # Python's own objects around one tree.
@@ -30,6 +30,7 @@ class RunSettings(NamedTuple):
     validation: float
     subsample: float
     seed: int
+    fold: int | None = None  # Of cross-validation. It is held out in place of `validation`.
 
 
 class Booster:
@@ -41,6 +42,8 @@ class Booster:
         self.columns, self.targets, self.loss, self._settings = columns, targets, loss, settings
         strata = targets if loss.classifies else np.zeros(len(targets))
         self.held_out = hold_out(strata.astype(np.intp), settings.validation, settings.seed)
+        if settings.fold is not None:
+            self.held_out = folds(strata.astype(np.intp), settings.seed) == settings.fold
         self.training_rows = np.flatnonzero(~self.held_out).astype(np.uint32)
         self.n_held_out = len(targets) - len(self.training_rows)
         self.start = loss.start(targets[self.training_rows])

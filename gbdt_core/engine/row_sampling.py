@@ -8,6 +8,8 @@ import numpy as np
 
 from gbdt_core.engine.numba_workarounds import kernel
 
+N_FOLDS = 5
+
 
 def draw(rows: np.ndarray, count: int, seed: int, stream: int) -> np.ndarray:
     """`count` of `rows`, in their order. Each stream of a seed is an independent draw."""
@@ -30,11 +32,30 @@ def hold_out(strata: np.ndarray, share: float, seed: int) -> np.ndarray:
     return held_out
 
 
+def folds(strata: np.ndarray, seed: int) -> np.ndarray:
+    """Each row's fold, dealt out stratum by stratum. A stratum's only row is in none: -1."""
+    keys = np.empty(len(strata), np.uint64)
+    _fill_randomly(keys, (seed << 20) + 2**18)
+    order = np.lexsort((keys, strata))
+    order = order[np.bincount(strata)[strata[order]] > 1]
+    fold_of_row = np.full(len(strata), -1)
+    fold_of_row[order] = np.arange(len(order)) % N_FOLDS
+    return fold_of_row
+
+
 @kernel
 def _mix(state: np.uint64) -> np.uint64:
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return state ^ (state >> np.uint64(31))
+
+
+@kernel
+def _fill_randomly(numbers: np.ndarray, key: int) -> None:
+    state = _mix(np.uint64(key))
+    for index in range(len(numbers)):
+        state += np.uint64(0x9E3779B97F4A7C15)
+        numbers[index] = _mix(state)
 
 
 @kernel

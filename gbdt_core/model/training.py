@@ -32,9 +32,13 @@ def is_ready() -> bool:
 class Trainer:
     """Trains on one dataset. Fewer trees are a slice of an earlier run, and more continue it."""
 
-    def __init__(self, data: Dataset, limits: Limits) -> None:
-        self.data, self._limits = data, limits
+    def __init__(self, data: Dataset, limits: Limits, fold: int | None = None) -> None:
+        self.data, self._limits, self._fold = data, limits, fold
         self._runs: dict[tuple[str, RunSettings], Booster] = {}
+
+    def holding_out(self, fold: int) -> "Trainer":
+        """For one fold of cross-validation. Its runs do not push out this trainer's."""
+        return Trainer(self.data, self._limits, fold)
 
     def complete(self, settings: Settings) -> Settings:
         """With what this table gets in place of each setting that was left open."""
@@ -52,7 +56,7 @@ class Trainer:
         if problem := loss.problem_with(targets):
             raise InputError(problem)
         self._limits.check_work(settings, len(targets), len(self.data.features), loss.n_outputs)
-        key, runs = (loss.name, _run_settings(settings)), dict(self._runs)
+        key, runs = (loss.name, _run_settings(settings)._replace(fold=self._fold)), dict(self._runs)
         booster = runs.pop(key, None) or Booster(self.data.sorted_columns, targets, loss, key[1])
         while len(runs) > _SPARE_RUNS or sum(run.n_bytes for run in runs.values()) > _SPARE_BYTES:
             del runs[next(iter(runs))]
