@@ -14,7 +14,7 @@ from gbdt_core.wording.messages import _, sentences
 _MOST_FEATURES = 10
 _SUMMARY_ROWS = 300
 # Blue and orange are the sign of a value, so a feature's level has other colours.
-_LEVELS = [[0, "#2cb5b0"], [1, "#c9564c"]]
+_LEVELS = [[0, "#2cb5b0"], [0.5, "#b59a1c"], [1, "#c9564c"]]
 
 
 def _title(sample: ContributionSample) -> str:
