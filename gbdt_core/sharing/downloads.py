@@ -18,7 +18,7 @@ MAX_DOWNLOAD_CELLS = 2_500_000
 _FORMULA = re.compile(r"(?![-+][\d.]+(e[-+]?\d+)?$)\s*[=+\-@\t\r]")
 
 
-def _as_text(cell: object) -> str | None:
+def spreadsheet_text(cell: object) -> str | None:
     """The one way for users' text to enter a spreadsheet. An apostrophe disarms a formula."""
     text = cell_text(cell)
     return f"'{text}" if text and _FORMULA.match(text) else text
@@ -29,8 +29,10 @@ def to_csv(table: pd.DataFrame) -> bytes:
     safe = table.copy(deep=False)
     for name, series in table.items():
         if types.is_string_dtype(series.dtype):
-            safe[name] = series.map({cell: _as_text(cell) for cell in series.dropna().unique()})
-    header = [_as_text(name) or "" for name in table.columns]
+            safe[name] = series.map(
+                {cell: spreadsheet_text(cell) for cell in series.dropna().unique()}
+            )
+    header = [spreadsheet_text(name) or "" for name in table.columns]
     has_index, file = table.index.name is not None, io.BytesIO()
     safe.to_csv(file, header=header, index=has_index, lineterminator="\r\n", encoding="utf-8-sig")
     return file.getvalue()

@@ -64,6 +64,20 @@ def test_values_are_those_of_all_subsets(depth):
     assert_allclose(model.contributions(rows), wanted, atol=1e-12)
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"method": "xgboost", "max_depth": 5, "min_gain": 4},
+        {"method": "lightgbm", "max_depth": None},
+    ],
+)
+def test_pruned_and_best_first_trees(settings):
+    table = mixed_table(0)
+    model = train(table, n_trees=2, **settings)
+    wanted = [by_all_subsets(model.ensemble, row) for row in model.data.values.T[:2]]
+    assert_allclose(model.contributions(table[:2]), wanted, atol=1e-12)
+
+
 def test_other_weights_can_replace_row_counts_and_may_be_zero():
     model = train(mixed_table(0), n_trees=1, max_depth=4)
     weights = np.random.default_rng(0).random(len(model.tree(1).nodes))
