@@ -1,4 +1,4 @@
-"""SHAP values against their definition, and against LightGBM."""
+"""SHAP values against their definition, and against the libraries."""
 
 import subprocess
 import sys
@@ -10,6 +10,7 @@ import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
 from numpy.testing import assert_allclose
 
 import gbdt_core as gbdt
@@ -108,6 +109,17 @@ def test_values_are_lightgbms_on_the_same_trees():
     theirs = lightgbm.train(options, lightgbm.Dataset(rows, table["y"]), 10)
     ours = train(table, n_trees=10, max_depth=4, min_samples_leaf=20)
     assert_allclose(ours.contributions(rows), theirs.predict(rows, pred_contrib=True), atol=1e-5)
+
+
+def test_with_cover_as_weights_they_are_xgboosts():
+    moons = gbdt.example_table("moons")
+    ours = train(moons, method="xgboost", n_trees=6, max_depth=3, learning_rate=0.3)
+    data = xgboost.DMatrix(ours.data.values.T, ours.fit.targets, nthread=1)
+    options = {"objective": "binary:logistic", "tree_method": "exact", "max_depth": 3, "nthread": 1}
+    theirs = xgboost.train(options, data, 6).predict(data, pred_contribs=True)
+    covers = np.concatenate([tree.nodes["cover"] for tree in ours.ensemble.trees])
+    ensemble = replace(ours.ensemble, node_weights=covers)
+    assert_allclose(ensemble.contributions(ours.data.values, 0, 6)[1].T, theirs[:, :-1], atol=1e-5)
 
 
 def test_they_add_up_for_every_loss_and_class(model):
