@@ -10,7 +10,7 @@ from gbdt_core.engine.category_order import fewest_rows_to_name
 from gbdt_core.engine.flat_trees import FlatTree, add_leaf_values
 from gbdt_core.engine.loss import Loss
 from gbdt_core.engine.numba_workarounds import summing_kernel
-from gbdt_core.engine.row_sampling import draw, hold_out
+from gbdt_core.engine.row_sampling import draw, folds, hold_out
 from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.engine.tree_fitting import Grower, TreeSettings
 
@@ -27,6 +27,7 @@ class RunSettings(NamedTuple):
     validation: float
     subsample: float
     seed: int
+    fold: int | None = None  # Of cross-validation. It is held out in place of `validation`.
 
 
 class Booster:
@@ -38,6 +39,8 @@ class Booster:
         self.columns, self.targets, self.loss, self._settings = columns, targets, loss, settings
         strata = targets if loss.classifies else np.zeros(len(targets))
         self.held_out = hold_out(strata.astype(np.intp), settings.validation, settings.seed)
+        if settings.fold is not None:
+            self.held_out = folds(strata.astype(np.intp), settings.seed) == settings.fold
         self.training_rows = np.flatnonzero(~self.held_out).astype(np.uint32)
         self.n_held_out = len(targets) - len(self.training_rows)
         self.tree_settings = settings.tree

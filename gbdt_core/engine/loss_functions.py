@@ -16,6 +16,7 @@ class SquaredError(Loss):
     name, title, mean_title = "squared_error", N_("squared error"), N_("mean squared error")
     sum_title = N_("sum of squared errors")
     loss_formula, slope_factor, leaf_rule = "½ (y − f)²", 0.5, LeafRule.MEAN
+    error_title = N_("RMSE")
     leaf_reason = N_(
         "The mean residual is the step that leaves the least squared error in the leaf."
     )
@@ -30,6 +31,9 @@ class SquaredError(Loss):
 
     def set_leaf_values(self, nodes: np.ndarray, rows: np.ndarray, inputs: np.ndarray) -> None:
         """The mean residuals are right already."""
+
+    def error(self, mean_losses: np.ndarray) -> np.ndarray:
+        return np.sqrt(mean_losses)
 
     def rounding(self, targets: np.ndarray, start: np.ndarray) -> np.ndarray:
         return ROUNDING * np.maximum(np.abs(targets), abs(start[0]))
@@ -46,6 +50,7 @@ class SquaredError(Loss):
 class AbsoluteError(Loss):
     name, title, mean_title = "absolute_error", N_("absolute error"), N_("mean absolute error")
     loss_formula, leaf_rule = "|y − f|", LeafRule.MEDIAN
+    error_title = N_("MAE")
     leaf_reason = N_(
         "The signs only choose the splits. The median error is the step that leaves the least "
         "absolute error in the leaf."
