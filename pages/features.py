@@ -18,7 +18,6 @@ widgets.say(
 )
 removed_panel, shuffled_panel = widgets.panels()
 with removed_panel:
-    widgets.heading(_("Importance by loss removed"))
     feature_panels.by_loss_removed(scene)
 with shuffled_panel:
     widgets.heading(_("Permutation importance"))

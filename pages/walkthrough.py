@@ -4,7 +4,7 @@ import streamlit as st
 
 from gbdt_core.ui import shell
 from gbdt_core.ui.controls import pickers
-from gbdt_core.ui.panels import walkthrough_panels, walkthrough_steps
+from gbdt_core.ui.panels import method_panels, walkthrough_panels, walkthrough_steps
 from gbdt_core.ui.state.scene import Scene
 
 scene = Scene.for_page(shell.enter())
@@ -24,6 +24,6 @@ else:
     beside, main = st.columns([1, 4.4], gap="medium")
     with beside:
         walkthrough_steps.algorithm(scene)
-    with main:
+    with main, st.container(key="step"):
         walkthrough_panels.PANELS[step](scene)
-walkthrough_panels.libraries_panel(scene)
+method_panels.where_they_part(scene)

@@ -15,7 +15,7 @@ from gbdt_core.tables.date_parsing import to_moments
 from gbdt_core.tables.row_encoding import Feature
 from gbdt_core.tables.typed_columns import Role
 from gbdt_core.wording.digits import number
-from gbdt_core.wording.messages import N_, _, rows_counted, shorten
+from gbdt_core.wording.messages import N_, _, listed, rows_counted, shorten
 
 _SHORT_NUMBER = 11  # Characters. A longer threshold is cut down where the table allows it.
 

@@ -181,14 +181,19 @@ class SplitSummary:
         """Why it won, or by how much it lost."""
         if self.winner is None or candidate.is_best:
             return self.outcome
-        rule, write = describe(self.model, candidate.rule), self.write.loss
-        if not candidate.is_allowed:
-            return _("{rule} leaves too few rows on one side, so it cannot win.", rule=rule)
+        if candidate.verdict is Verdict.TOO_LITTLE_COVER:
+            message = N_("{rule} leaves too little cover on one side, so it cannot win.")
+        elif not candidate.is_allowed:
+            message = N_("{rule} leaves too few rows on one side, so it cannot win.")
+        elif self.model.method.uses_gain:
+            message = N_("{rule} gains {merit}, which is {gap} less than {winner} does.")
+        else:
+            message = N_("{rule} leaves {merit}, which is {gap} more than {winner} does.")
         return _(
-            "{rule} leaves {total}, which is {more} more than {winner} does.",
-            rule=rule,
-            total=write(candidate.total_loss),
-            more=write(candidate.total_loss - self.winner.total_loss),
+            message,
+            rule=describe(self.model, candidate.rule),
+            merit=self.write.loss(candidate.merit),
+            gap=self.write.loss(abs(candidate.merit - self.winner.merit)),
             winner=describe(self.model, self.winner.rule),
         )
 

@@ -23,7 +23,7 @@ def loss_by_threshold(
     model: Model, splits: FeatureSplits, picked: int, height: int = 290
 ) -> Figure:
     """Each point's customdata is the candidate's index."""
-    found, along = splits.candidates, FeatureAxis(model, splits.feature)
+    found, along, criterion = splits.candidates, FeatureAxis(model, splits.feature), model.criterion
 
     def place(indexes: np.ndarray) -> Any:
         if along.is_category:
@@ -35,7 +35,7 @@ def loss_by_threshold(
     is_blank_rule = splits.thresholds == -np.inf
     for name, dash, symbol, members in (
         (
-            _("blanks right") if found.n_blank else _("total loss"),
+            _("blanks right") if found.n_blank else criterion.merit_name,
             "solid",
             "circle",
             ~found.blanks_left,
@@ -44,9 +44,9 @@ def loss_by_threshold(
         (_("is blank"), "solid", "x", is_blank_rule),
     ):
         if members.any():
-            indexes = np.flatnonzero(members)[outline(splits.total_loss[members])]
+            indexes = np.flatnonzero(members)[outline(criterion.ranks(splits.merit[members]))]
             curve = style.line(
-                place(indexes), splits.total_loss[indexes], style.TRAINING, name, dash=dash
+                place(indexes), splits.merit[indexes], style.TRAINING, name, dash=dash
             )
             marker = {"size": 8 if len(indexes) < 40 else 4, "symbol": symbol}
             traces.append(
@@ -63,14 +63,14 @@ def loss_by_threshold(
                 "size": 14 if symbol == "star" else 8,
                 "symbol": symbol,
             }
-            marks = style.points(place(best), splits.total_loss[best], name, **marker)
+            marks = style.points(place(best), splits.merit[best], name, **marker)
             traces.append(marks | {"customdata": best.tolist()})
     picks = np.array([picked])
-    traces.append(style.ring(place(picks), splits.total_loss[picks], style.TRAINING, _("picked")))
+    traces.append(style.ring(place(picks), splits.merit[picks], style.TRAINING, _("picked")))
     title = _("categories of {feature} on the left", feature=plain(along.feature.name, 24))
     xaxis = style.axis(title) if along.is_category else along.layout()
     return style.figure(
-        traces, height, showlegend=True, xaxis=xaxis, yaxis=style.axis(_("total loss"))
+        traces, height, showlegend=True, xaxis=xaxis, yaxis=style.axis(criterion.merit_name)
     )
 
 

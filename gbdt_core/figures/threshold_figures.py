@@ -115,4 +115,4 @@ def nearest_candidate(model: Model, splits: FeatureSplits, coordinate: float) ->
     """Of those that cut nearest to there, the one with the blanks on the better side."""
     distances = np.abs(positions(model, splits) - coordinate)
     nearest = np.flatnonzero(distances == distances.min())
-    return int(nearest[splits.total_loss[nearest].argmin()])
+    return int(nearest[model.criterion.ranks(splits.merit[nearest]).argmin()])

@@ -3,28 +3,35 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gbdt_core.explain.rule_wording import (
-    condition,
     describe,
-    leaf_name,
     shows_blank_side,
-    whole_rule,
 )
 from gbdt_core.figures import figure_style as style
 from gbdt_core.figures import things
 from gbdt_core.figures.figure_style import Figure, Trace, display_width, plain
+from gbdt_core.figures.node_labels import (
+    Line,
+    describe_node,
+    fitted_in,
+    leaf_lines,
+    node_lines,
+    pruned_lines,
+)
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.tree_nodes import Node
-from gbdt_core.wording.messages import _, rows_counted, sentences, shorten
+from gbdt_core.wording.messages import _
 
 Places = dict[Node, tuple[float, float]]  # Across, from 0 to 1, and the level.
 
 _LEVEL_PIXELS, _LINE_PIXELS, _FONT, _CHARACTER_PIXELS = 78, 13.5, 11, 5.7
 _THUMBNAIL_LEVELS = 4
+_ROOMY = 700  # From this width on, a split also gives its gain and cover.
+_PRUNED = "rgba(127,138,156,0.16)"
 _HIDDEN_AXIS = {"visible": False, "fixedrange": True}
 _NO_MARGIN = {"l": 0, "r": 0, "t": 0, "b": 0}
 
@@ -35,19 +42,31 @@ def window_top(selected: Node, levels: int) -> Node:
     return selected.path[depth - depth % levels]
 
 
-def window(top: Node, levels: int, is_open: Callable[[Node], bool] = lambda node: True) -> Places:
-    """The nodes at its lower edge get equal slots, and each split stands between its children."""
+def window(
+    top: Node, levels: int, is_open: Callable[[Node], bool] = lambda node: not node.is_leaf
+) -> Places:
+    """The nodes at its lower edge get equal slots, and each split stands between its children.
+
+    A leaf that `is_open` shows the branch that was pruned from it.
+    """
     slots: dict[Node, float] = {}
     edge = itertools.count()
 
     def visit(node: Node) -> float:
-        is_inner = not node.is_leaf and node.depth < top.depth + levels and is_open(node)
-        slots[node] = sum(map(visit, node.children)) / 2 if is_inner else next(edge) + 0.5
+        children = (node.pruned_branch or node).children
+        is_shown = node.depth < top.depth + levels and (is_open(node) or node.tree is not top.tree)
+        slots[node] = sum(map(visit, children)) / 2 if children and is_shown else next(edge) + 0.5
         return slots[node]
 
     visit(top)
     n_slots, in_order = next(edge), sorted(slots, key=lambda node: node.number)
     return {node: (slots[node] / n_slots, node.depth - top.depth) for node in in_order}
+
+
+def _branches(spots: Places) -> Iterator[tuple[Node, Node]]:
+    """Parents and children. They are matched by number, as a pruned branch is of another tree."""
+    by_number = {node.number: node for node in spots}
+    return ((by_number[node.number // 2], node) for node in itertools.islice(spots, 1, None))
 
 
 def ladder(leaf: Node) -> Places:
@@ -83,23 +102,27 @@ def tree_graph(
     largest = max(abs(leaf.value) for leaf in top.tree.leaves) if show_values else 0.0
     marks = dict.fromkeys(followed.path if followed else (), style.FOLLOWED)
     marks |= dict.fromkeys(lit.path if lit else (), style.CHOSEN)
-    boxes, handles = [], []
+    boxes, handles, parents = [], [], {parent for parent, _child in _branches(spots)}
     for node, (x, y) in spots.items():
         gaps = [abs(x - other) for other, at in spots.values() if at == y and other != x]
         room = min([0.6, 2 * x, 2 - 2 * x, *gaps]) * width - 3
-        is_lowest = not any(child in places for child in node.children)
-        lines = _lines(
-            model, node, int(room / _CHARACTER_PIXELS) - 1, is_lowest, show_values, is_growing
-        )
-        pixels = min(max(map(display_width, lines)) * _CHARACTER_PIXELS + 16, room)
+        is_lowest, is_pruned = node not in parents, node.tree is not top.tree
+        characters = int(room / _CHARACTER_PIXELS) - 1
+        if is_pruned:
+            lines = pruned_lines(model, node, characters)
+        elif is_lowest and is_growing:
+            lines = leaf_lines(_("node {number}", number=node.number), "?", node)
+        else:
+            lines = node_lines(model, node, characters, is_lowest, show_values, width >= _ROOMY)
+        pixels = min(max(display_width(line.text) for line in lines) * _CHARACTER_PIXELS + 16, room)
         across, up = pixels / width, len(lines) * _LINE_PIXELS + 5
-        is_shaded = node.is_leaf and not is_growing
+        is_shaded = node.is_leaf and not (is_growing and is_lowest)
         fill = style.leaf_colour(node.value, largest) if is_shaded else style.CARD
         outline = style.CHOSEN if node == selected else marks.get(node)
-        boxes.append((x, y, across, up, fill, outline, _marked_up(lines, is_lowest)))
+        boxes.append(_Box(x, y, across, up, fill, outline, _marked_up(lines), is_pruned))
         spans = {"x": [x - across / 2, x + across / 2], "y": [y - up / 2, y + up / 2]}
         own = {"key": str(node.number), "shape": "box", "isSelected": node == selected, **spans}
-        if selected:
+        if selected and not is_pruned:
             handles.append(things.of_node(node) | own | {"label": describe_node(model, node)})
     traces = [*_edges(spots, marks, width), _answers(model, spots), *_boxes(boxes)]
     axes = {
@@ -111,14 +134,15 @@ def tree_graph(
 
 def _edges(spots: Places, marks: Mapping[Node, str], width: int) -> Iterator[Trace]:
     """Filled strips, as wide as their share of the rows: one trace draws all of a colour."""
-    top, *others = spots
+    top = next(iter(spots))
     corners: dict[str, list[tuple[float, float]]] = {}
-    for node in others:
-        (from_x, from_y), (x, y) = spots[node.parent], spots[node]
+    for parent, node in _branches(spots):
+        (from_x, from_y), (x, y) = spots[parent], spots[node]
+        colour = marks.get(node, style.FAINT) if node.tree is top.tree else _PRUNED
         run, rise = (x - from_x) * width, y - from_y
         half = (0.75 + 4 * node.n_rows / top.n_rows) / math.hypot(run, rise)
         across, up = half * rise / width, -half * run
-        corners.setdefault(marks.get(node, style.FAINT), []).extend([
+        corners.setdefault(colour, []).extend([
             (from_x - across, from_y - up), (from_x + across, from_y + up),
             (x + across, y + up), (x - across, y - up), (np.nan, np.nan),
         ])  # fmt: skip
@@ -130,16 +154,15 @@ def _edges(spots: Places, marks: Mapping[Node, str], width: int) -> Iterator[Tra
 
 def _answers(model: Model, spots: Places) -> Trace:
     """Yes and no at the top split, and wherever blanks join a side."""
-    top, *others = spots
-    labels = []
-    for node in others:
+    top, labels = next(iter(spots)), []
+    for parent, node in _branches(spots):
         rule, words = node.parent.rule, [_("yes") if node.is_left else _("no")]
         if shows_blank_side(rule) and rule.blanks_left == node.is_left:
             words.append(
                 _("blank") if np.isnan(model.data.values[rule.feature]).any() else _("rare")
             )
-        if node.parent == top or words[1:] or len(spots) < 8:
-            (x, y), (from_x, from_y) = spots[node], spots[node.parent]
+        if parent == top or words[1:] or len(spots) < 8:
+            (x, y), (from_x, from_y) = spots[node], spots[parent]
             side = "middle left" if node.is_left else "middle right"
             labels.append(((x + from_x) / 2, (y + from_y) / 2 - 3, f"  {', '.join(words)}  ", side))
     across, up, texts, sides = zip(*labels, strict=True) if labels else [()] * 4
@@ -151,12 +174,24 @@ def _texts(x: Any, y: Any, texts: Sequence[str], **font: Any) -> Trace:
     return trace | {"hoverinfo": "skip", "zorder": 2}
 
 
-def _boxes(boxes: list[tuple[Any, ...]]) -> list[Trace]:
-    x, y, widths, heights, fills, outlines, texts = zip(*boxes, strict=True)
+class _Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    fill: str
+    outline: str | None
+    text: str
+    is_pruned: bool
+
+
+def _boxes(boxes: list[_Box]) -> list[Trace]:
+    x, y, widths, heights, _fills, outlines, texts, _are_pruned = zip(*boxes, strict=True)
     border = {
-        "color": [colour or style.TRAINING for colour in outlines],
+        "color": [_PRUNED if box.is_pruned else box.outline or style.TRAINING for box in boxes],
         "width": [2.5 if colour else 1 for colour in outlines],
     }
+    fills = [_PRUNED if box.is_pruned else box.fill for box in boxes]
     bars = {
         "type": "bar",
         "x": x,
@@ -167,51 +202,14 @@ def _boxes(boxes: list[tuple[Any, ...]]) -> list[Trace]:
         "hoverinfo": "skip",
         "zorder": 1,
     }
-    return [bars, _texts(x, y, texts, size=_FONT, color=style.INK)]
+    inks = [style.TRAINING if box.is_pruned else style.INK for box in boxes]
+    return [bars, _texts(x, y, texts, size=_FONT, color=inks)]
 
 
-def _lines(
-    model: Model, node: Node, characters: int, is_lowest: bool, show_values: bool, is_growing: bool
-) -> list[str]:
-    rows, name = rows_counted(node.n_rows), _("node {number}", number=node.number)
-    if is_lowest and is_growing:
-        return [name, "?", rows]
-    if node.is_leaf:
-        return [leaf_name(node), model.notation.short(node.value) if show_values else "?", rows]
-    if is_lowest:
-        return [name, _("more ▾"), rows]
-    feature, asks = model.features[node.rule.feature], condition(model, node.rule, most_names=3)
-    lines = [f"{feature} {asks}"]
-    if display_width(lines[0]) > characters:
-        fewer = condition(model, node.rule, most_names=1)
-        lines = [feature, asks if display_width(asks) <= characters else fewer]
-    footer = f"{name}, {rows}" if len(name + rows) + 2 <= characters else name
-    return [*(shorten(line, _fitting(line, characters)) for line in lines), footer]
-
-
-def _marked_up(lines: list[str], is_lowest: bool) -> str:
-    """The rule or the value is bold."""
-    bold = [1] if is_lowest else range(len(lines) - 1)
-    marked = (f"<b>{plain(line, 99)}</b>" if at in bold else line for at, line in enumerate(lines))
-    return "<br>".join(marked)
-
-
-def _fitting(text: str, characters: int) -> int:
-    """How much of a line fits. A threshold is never cut: that would change its meaning."""
-    if text.startswith("< "):
-        return len(text)
-    return max(3, characters * len(text) // display_width(text))
-
-
-def describe_node(model: Model, node: Node) -> str:
-    rows = rows_counted(node.n_rows)
-    if node.is_leaf:
-        value = model.notation.short(node.value)
-        what = _("Leaf {node}: {rows}, value {value}.", node=node.number, rows=rows, value=value)
-    else:
-        rule = describe(model, node.rule)
-        what = _("Node {node}: {rows}, split by {rule}.", node=node.number, rows=rows, rule=rule)
-    return sentences(what, whole_rule(model, node))
+def _marked_up(lines: list[Line]) -> str:
+    return "<br>".join(
+        f"<b>{plain(text, 99)}</b>" if is_bold else plain(text, 99) for text, is_bold in lines
+    )
 
 
 def thumbnails(
@@ -238,7 +236,7 @@ def thumbnails(
         is_short = root.is_leaf or display_width(rule) < 17
         caption = rule if is_short else model.features[root.rule.feature]
         title = _("Tree {number}", number=number)
-        text = f"<b>{title}</b><br>{plain(caption, _fitting(caption, 16))}"
+        text = f"<b>{title}</b><br>{plain(fitted_in(caption, 16))}"
         captions.append((left + 0.5, top + 0.22, text))
         spans = {"x": [left + 0.03, left + 0.97], "y": [top + 0.03, top + 0.97]}
         own = {"key": number, "shape": "frame", "label": f"{title}: {rule}", **spans}

@@ -42,8 +42,11 @@ def grid(
             texts.append(((formats or {}).get(name) or write.column(cells)).texts(cells))
         else:
             texts.append(list(map(str, cells.tolist())))
-        width = display_width(max([*texts[-1], name], key=len))
-        columns.append({"title": name, "isNumber": cells.dtype.kind in "fiu", "characters": width})
+        is_number = cells.dtype.kind in "fiu"  # Its title may wrap.
+        width = display_width(
+            max([*texts[-1], *(name.split() if is_number else [name]), ""], key=len)
+        )
+        columns.append({"title": name, "isNumber": is_number, "characters": width})
     for column in columns[:-1]:
         column["characters"] = min(column["characters"], _MOST_CHARACTERS)
     for column in columns[len(columns) - n_pinned :]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from gbdt_core.engine.loss_functions import LOSSES
+from gbdt_core.engine.methods import METHODS
 from gbdt_core.errors import InputError
 from gbdt_core.settings import SPECS, Settings, choice_title
 from gbdt_core.ui.controls import live, widgets
@@ -20,6 +21,10 @@ _TREE_STOPS = {
     100, 125, 150, 200, 250, 300, 400, 500, 750, 1000,
 }  # fmt: skip
 _HUNDREDTHS = [step / 100 for step in range(1, 101)]
+_L2_STOPS = (0, 0.1, 0.2, 0.5, 1, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100)
+# A gain is in the target's units squared, so it can have any size.
+_GAIN_STOPS = (0, *(float(f"{digit}e{power}") for power in range(-3, 7) for digit in (1, 2, 5)))
+_LEAF_STOPS = (*range(2, 17), 20, 24, 31, 40, 50, 63, 100, 127, 200, 255)
 _FIRST_PATIENCE = 10
 
 
@@ -27,26 +32,54 @@ def _capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def _choose(visit: Visit, **settings: Any) -> None:
+    """Without a leaf limit, a tree needs its depth again."""
+    visit.choose(**settings)
+    if visit.settings.max_depth is None and not visit.settings.leaf_limit:
+        visit.choose(max_depth=visit.settings.rules.library_defaults["max_depth"])
+
+
 def _chooser(visit: Visit, name: str) -> live.Action:
-    return lambda value: visit.choose(**{name: value})
+    return lambda value: _choose(visit, **{name: value})
 
 
 def _slider(
     visit: Visit, name: str, stops: Iterable[float], pattern: str = "", **more: Any
 ) -> live.Spec:
-    spec, value = SPECS[name], getattr(visit.settings, name)
+    spec, value = SPECS[name], getattr(visit.settings.for_method(), name)
     write = (lambda stop: format(stop, pattern)) if pattern else None
     return live.slider(
         _(spec.label), name, value, stops, _chooser(visit, name), write, help=_(spec.help), **more
     )
 
 
-def _number(visit: Visit, name: str, shown: Settings) -> live.Spec:
+def _typed_slider(visit: Visit, name: str, stops: Iterable[float], box_label: str) -> live.Spec:
+    """Any value between its stops can be typed."""
+    spec = SPECS[name]
+    box = {"low": spec.low, "high": spec.high, "step": 1 if spec.whole else 0.5}
+    return _slider(visit, name, stops, "", boxLabel=box_label, **box)
+
+
+def _depth_slider(visit: Visit) -> live.Spec:
+    """With a leaf limit, its last stop is no depth limit at all."""
+    spec, settings = SPECS["max_depth"], visit.settings
+    unlimited = int(spec.high) + 1
+    return live.slider(
+        _(spec.label),
+        "max_depth",
+        settings.max_depth or unlimited,
+        range(1, unlimited + bool(settings.leaf_limit)),
+        lambda depth: _choose(visit, max_depth=None if depth == unlimited else depth),
+        lambda depth: _("any") if depth == unlimited else str(depth),
+        help=_(spec.help),
+    )
+
+
+def _number(visit: Visit, name: str, shown: Settings, if_blank: str = "") -> live.Spec:
     spec, value = SPECS[name], getattr(shown, name)
     bounds, step = (spec.low, spec.high), 1 if spec.whole else 0.5
-    return live.number(
-        _(spec.label), name, value, bounds, _chooser(visit, name), step, help=_(spec.help)
-    )
+    more = {"help": _(spec.help), "isOptional": bool(if_blank), "placeholder": if_blank}
+    return live.number(_(spec.label), name, value, bounds, _chooser(visit, name), step, **more)
 
 
 def _choice(visit: Visit, name: str, widget: Any, shown: Settings, **options: Any) -> None:
@@ -70,18 +103,42 @@ def _completed(visit: Visit) -> Settings:
     try:
         return visit.bench.trainer(visit.project).complete(visit.settings)
     except InputError:  # The page says what is wrong with the table.
-        return replace(visit.settings, loss="squared_error", threshold="observed", max_step=0)
+        plain: dict[str, Any] = {"loss": "squared_error", "threshold": "observed", "max_step": 0}
+        return replace(visit.settings, **plain).for_method()
 
 
 def sliders(visit: Visit) -> None:
-    most = SPECS["n_trees"].high
     three = live.group(
         "sliders",
-        _slider(visit, "n_trees", _TREE_STOPS, boxLabel=_("Tree count"), low=1, high=most, step=1),
+        _typed_slider(visit, "n_trees", _TREE_STOPS, _("Tree count")),
         _slider(visit, "learning_rate", _HUNDREDTHS, "g"),
-        _slider(visit, "max_depth", range(1, int(SPECS["max_depth"].high) + 1)),
+        _depth_slider(visit),
     )
     live.show(three, "sliders")
+
+
+def _method(visit: Visit) -> None:
+    method, titles = visit.settings.rules, {name: _(each.title) for name, each in METHODS.items()}
+    choice = live.select(
+        _("Method"), "method", method.name, titles, _chooser(visit, "method"), look="inline"
+    )
+    own = [
+        _typed_slider(visit, "l2", _L2_STOPS, _("λ, typed")) if method.has("l2") else None,
+        _typed_slider(visit, "min_gain", _GAIN_STOPS, _("γ, typed"))
+        if method.has("min_gain")
+        else None,
+        _typed_slider(visit, "max_leaves", _LEAF_STOPS, _("Leaf count"))
+        if "max_leaves" in method.defaults
+        else None,
+    ]
+    label = _("Use {method}'s own defaults", method=_(method.title))
+    defaults = live.button(label, "library_defaults", partial(_use_defaults, visit), look="link")
+    parts = [choice | {"help": _(method.summary)}, *own, defaults if method.uses_gain else None]
+    live.show(live.group("stack method", *parts), "method")
+
+
+def _use_defaults(visit: Visit) -> None:
+    visit.choose(**visit.settings.rules.library_defaults)
 
 
 def draw(visit: Visit) -> None:
@@ -89,6 +146,7 @@ def draw(visit: Visit) -> None:
     with st.sidebar:
         if visit.width != browser_tab.NARROW:
             sliders(visit)
+        _method(visit)
         more = widgets.expander(_("More settings"), "more_settings")
         if more.open:
             with more:
@@ -120,15 +178,18 @@ def _more_settings(visit: Visit) -> None:
         "stop_early",
         help=_("Ends training before the last tree once the loss has stopped falling."),
     )
-    has_cap = LOSSES[str(shown.loss)].usual_max_step or shown.max_step
+    method = shown.rules
     numbers = live.group(
         "stack",
         _number(visit, "patience", shown) if shown.patience is not None else None,
         _slider(visit, "validation", [step / 20 for step in range(19)], ".0%"),
         _slider(visit, "subsample", _HUNDREDTHS, ".0%"),
         _number(visit, "min_samples_leaf", shown),
+        _number(visit, "min_cover", shown) if method.has("min_cover") else None,
+        None if "max_leaves" in method.defaults else _number(visit, "max_leaves", shown, _("any")),
+        _number(visit, "max_step", shown),
+        _number(visit, "start", shown, _("the best constant")),
         _number(visit, "seed", shown),
-        _number(visit, "max_step", shown) if has_cap else None,
     )
     live.show(numbers, "more_numbers")
     _choice(visit, "threshold", st.radio, shown, horizontal=True)

@@ -60,9 +60,9 @@ def formulas(lines: Iterable[Worked]) -> None:
     st.html(f'<div class="worked">{unbroken}</div>')
 
 
-def panels(count: int = 2, least_width: int = 440) -> list[Any]:
+def panels(count: int = 2, least_width: int = 440, across: int = 0) -> list[Any]:
     """Side by side where there is room, else one under another."""
-    grid = st.grid(count, min_column_width=least_width, gap=("small", "medium"))
+    grid = st.grid(across or count, min_column_width=least_width, gap=("small", "medium"))
     return [grid.container(gap="xsmall") for _ in range(count)]
 
 

@@ -17,7 +17,9 @@ def _top_note(count: int, most: int) -> str:
 
 def by_loss_removed(scene: Scene) -> None:
     totals = scene.remember(feature_effects.loss_removed, scene.model).iloc[-1]
-    shares, title = totals / (totals.sum() or 1), _("share of all split loss removed")
+    shares, uses_gain = totals / (totals.sum() or 1), scene.model.method.uses_gain
+    widgets.heading(_("Importance by gain") if uses_gain else _("Importance by loss removed"))
+    title = _("share of all gain") if uses_gain else _("share of all split loss removed")
     widgets.chart(
         feature_figures.importance_bars(shares, title, style.TRAINING, ".0%"), title, "removed"
     )

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from gbdt_core.explain.leaf_parabola import LeafParabola
 from gbdt_core.explain.row_tables import sample_of
 from gbdt_core.explain.rule_wording import why_leaf
 from gbdt_core.explain.split_summary import LISTED_IN_ORDER, Candidate, SplitSummary, Verdict
 from gbdt_core.figures import figure_style as style
-from gbdt_core.figures import split_figures, things, tree_figures
+from gbdt_core.figures import parabola_figures, split_figures, things, tree_figures
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.tree_nodes import Node, Rule, Tree
 from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS, in_a_file_name
@@ -19,7 +20,7 @@ from gbdt_core.ui.controls import grids, live, pickers, widgets
 from gbdt_core.ui.state import browser_tab
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.ui.state.session import current_visit
-from gbdt_core.wording.messages import _
+from gbdt_core.wording.messages import _, sentences
 
 _LISTED_ROWS = 50
 _TINTS = {
@@ -89,7 +90,9 @@ def tree_graph(
 
 
 def splits_in_order(tree: Tree) -> list[Node]:
-    return [node for node in tree.nodes if not node.is_leaf]
+    """As they were made, with those that were then pruned."""
+    made = [node for node in tree.nodes if not node.is_leaf or node.pruned_branch]
+    return sorted(made, key=lambda node: (node.pruned_branch or node).split_order)
 
 
 def thumbnails(scene: Scene) -> None:
@@ -144,7 +147,10 @@ def row_turner(field: str, shown: range, count: int, per_page: int) -> live.Spec
 
 
 def split_table(
-    summary: SplitSummary, picked: Candidate | None = None, most_rows: int = 9, room: int = 0
+    summary: SplitSummary,
+    picked: Candidate | None = None,
+    most_rows: int = 9,
+    is_cramped: bool = False,
 ) -> live.Spec:
     """With a `picked` candidate, any can be picked. It comes last if not among the best."""
     shown = list(summary.candidates)
@@ -162,7 +168,13 @@ def split_table(
         things=rows if picked else (),
         n_pinned=2,
     )
-    return grids.narrowed(grid, summary.loss_columns[:-1], room) if room else grid
+    return _narrowed(grid, summary) if is_cramped else grid
+
+
+def _narrowed(grid: live.Spec, summary: SplitSummary) -> live.Spec:
+    room = max(current_visit().width // 16, 50)  # In characters.
+    without_covers = grids.narrowed(grid, [_("left cover"), _("right cover")], room)
+    return grids.narrowed(without_covers, summary.loss_columns[:-1], room)
 
 
 def split_download(scene: Scene, node: Node) -> None:
@@ -230,5 +242,22 @@ def split_on_data(scene: Scene, rule: Rule) -> None:
 
 def leaf_reason(scene: Scene) -> None:
     widgets.say(why_leaf(scene.model, scene.node))
-    widgets.formulas([scene.round.leaf_line(scene.node)])
-    widgets.note(_(scene.model.loss.leaf_reason))
+    widgets.formulas(scene.round.leaf_lines(scene.node))
+    widgets.note(scene.round.leaf_reason)
+
+
+def parabola(scene: Scene, leaf: Node, height: int = 260) -> None:
+    """Nothing for the classic method."""
+    if scene.model.method.uses_gain:
+        found = LeafParabola(scene.round, leaf)
+        figure = parabola_figures.leaf_parabola(found, height)
+        widgets.chart(figure, _("The parabola that stands in for the loss"), "parabola")
+        widgets.note(found.caption)
+
+
+def key_to_marks(scene: Scene) -> str:
+    is_pruned = any(leaf.pruned_branch for leaf in scene.tree.leaves)
+    return sentences(
+        _("#1, #2 and so on are the order of the splits.") * bool(scene.model.settings.max_leaves),
+        _("Faint branches were pruned.") * is_pruned,
+    )

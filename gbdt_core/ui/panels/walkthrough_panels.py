@@ -4,9 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import streamlit as st
 
-from gbdt_core.explain import other_libraries
 from gbdt_core.explain.round_arithmetic import fitted_lines, meaning_of_y, start_line
 from gbdt_core.explain.row_tables import (
     Stages,
@@ -14,7 +12,7 @@ from gbdt_core.explain.row_tables import (
     sample_of,
     sample_rows,
 )
-from gbdt_core.explain.rule_wording import describe, why_leaf
+from gbdt_core.explain.rule_wording import describe
 from gbdt_core.explain.split_summary import SHOWN, SplitSummary
 from gbdt_core.figures import loss_figures, split_figures
 from gbdt_core.ui.controls import live, widgets
@@ -88,7 +86,10 @@ def _candidate_pickers(scene: Scene, summary: SplitSummary) -> live.Spec:
     visit, model, (found, picked) = scene.visit, scene.model, scene.picked
     best = [each.index for each in summary.best_per_feature]
     allowed = np.flatnonzero(found.allowed)
-    indexes = {*allowed[np.argsort(found.total_loss[allowed])[:SHOWN]].tolist(), picked.index}
+    indexes = {
+        *allowed[np.argsort(model.criterion.ranks(found.merit[allowed]))[:SHOWN]].tolist(),
+        picked.index,
+    }
     feature, names = found.feature, {str(at): name for at, name in enumerate(model.features)}
     rules = {str(index): describe(model, found.rule(index)) for index in sorted(indexes)}
     listen("cut", lambda index: Scene.now(visit).pick(feature, int(index)))
@@ -109,17 +110,16 @@ def _candidate_pickers(scene: Scene, summary: SplitSummary) -> live.Spec:
 def split(scene: Scene) -> None:
     """One split of the growing tree: all its candidates, and the arithmetic of one."""
     node, made = scene.split_node, tree_panels.splits_in_order(scene.tree)
-    if node.is_leaf:
-        widgets.heading(_("Candidates: try every split"))
-        widgets.say(why_leaf(scene.model, node), _("So no candidate is used."))
-        return
     summary, (found, picked) = scene.splits_of(node), scene.picked
     title = N_("Split {place} of {count}: try every candidate for node {node}")
-    widgets.heading(_(title, place=made.index(node) + 1, count=len(made), node=node.number))
+    if made:
+        widgets.heading(_(title, place=made.index(node) + 1, count=len(made), node=node.number))
+    else:
+        widgets.heading(_("Candidates: try every split"))
     left, right = _halves()
     with left:
         outcome = live.text(summary.outcome, "banner")
-        table = tree_panels.split_table(summary, picked, 7, max(scene.visit.width // 18, 50))
+        table = tree_panels.split_table(summary, picked, 7, is_cramped=True)
         tree = tree_panels.tree_graph(scene, height=215, is_growing=True, share=_SHARE)
         live.show(
             live.group("stack", tree, table, live.text(summary.extent), outcome), "candidates"
@@ -136,15 +136,12 @@ def split(scene: Scene) -> None:
             live.group("stack", _candidate_pickers(scene, summary), curve, live.heading(title)),
             "by_threshold",
         )
-        sides = scene.round.sides(node, picked.rule)
-        widgets.formulas([*sides[0].lines, *sides[1].lines, scene.round.total_line(sides)])
+        widgets.formulas(scene.round.split_lines(node, picked.rule))
 
 
 def sides(scene: Scene) -> None:
     """The rows behind the picked candidate's arithmetic."""
     node, rule, step = scene.split_node, scene.picked[1].rule, scene.round
-    if node.is_leaf:
-        return
     if node != scene.node:
         message = N_("Node {leaf} is a leaf. These are the candidates of its parent, node {node}.")
         widgets.note(_(message, leaf=scene.node.number, node=node.number))
@@ -165,17 +162,26 @@ def sides(scene: Scene) -> None:
 def leaves(scene: Scene) -> None:
     widgets.heading(_("The tree: one value for each leaf"))
     left, right = _halves()
+    step, under = scene.round, scene.node.leaves
     with left:
-        live.show(tree_panels.tree_graph(scene, share=_SHARE), "tree_graph")
+        height = 235 if scene.model.method.uses_gain else 0
+        live.show(tree_panels.tree_graph(scene, height=height, share=_SHARE), "tree_graph")
+        tree_panels.parabola(scene, under[0], 215)
     with right:
-        under = scene.node.leaves
-        widgets.formulas(map(scene.round.leaf_line, under[:_LEAVES_WORKED]))
+        widgets.formulas(
+            [*step.leaf_lines(under[0]), *map(step.leaf_line, under[1:_LEAVES_WORKED])]
+        )
         more = _(
             "{shown} of {count} leaves; click a node for those under it.",
             shown=_LEAVES_WORKED,
             count=len(under),
         )
-        widgets.note(_(scene.model.loss.leaf_reason), more * (len(under) > _LEAVES_WORKED))
+        widgets.note(
+            step.leaf_reason,
+            _("Click a leaf for its G and H.") * (scene.model.method.uses_gain and len(under) > 1),
+            more * (len(under) > _LEAVES_WORKED),
+            tree_panels.key_to_marks(scene),
+        )
 
 
 def update(scene: Scene) -> None:
@@ -187,21 +193,6 @@ def update(scene: Scene) -> None:
     widgets.formulas([step.update_line(row), *chance])
     live.show(tree_panels.row_list(scene, all_rows(model), step.update_table), "updates")
     widgets.say(step.loss_change())
-
-
-def libraries_panel(scene: Scene) -> None:
-    box = widgets.expander(_("Why does my library give another number?"), "libraries")
-    if box.open:
-        with box:
-            points = other_libraries.CONVENTIONS.items()
-            st.markdown(
-                "\n".join(f"- **{_(name)}.** {widgets.literal(_(text))}" for name, text in points)
-            )
-            widgets.say(_("These parameters come closest to the current settings:"))
-            calls = other_libraries.library_calls(scene.model)
-            for (name, code), panel in zip(calls.items(), widgets.panels(3, 300), strict=False):
-                panel.caption(name)
-                panel.code(code, wrap_lines=True)
 
 
 PANELS = {

@@ -11,6 +11,8 @@ from gbdt_core.sharing.view import View
 from gbdt_core.tables.example_tables import Example
 from gbdt_core.tables.file_cells import ReadOptions
 
+_OF_A_TARGET = ("loss", "max_step", "start", "min_gain")
+
 
 @dataclass(frozen=True)
 class Upload:
@@ -33,11 +35,11 @@ class Choices:
 
     @classmethod
     def of_project(cls, project: Project, view: View) -> "Choices":
-        """Its thresholds and its cap suit its own table, so they stay with that."""
+        """Its thresholds, cap and start suit its own table, so they stay with that."""
         chosen = {
             name: value
             for name, value in vars(project.settings).items()
-            if value is not None and name not in ("threshold", "max_step")
+            if value is not None and name not in ("threshold", "max_step", "start")
         }
         return cls(Work(project, project), chosen, view)
 
@@ -58,16 +60,16 @@ class Choices:
         return example is not None and is_as_opened and project.settings is example.settings
 
     def with_project(self, project: Project) -> "Choices":
-        """A loss and a cap are chosen for one target. Another target decides its own."""
+        """Another target decides its own loss, and whatever is in its units."""
         changed = replace(self, work=replace(self.work, project=project))
         if project.has_target_of(self.work.project):
             return changed
         view = replace(self.view, output=0, receipt_output=None)
-        return replace(changed.without("loss", "max_step"), view=view)
+        return replace(changed.without(*_OF_A_TARGET), view=view)
 
     def back_to(self, project: Project, chosen: Mapping[str, Any]) -> "Choices":
         """To an earlier state of this table, for which `chosen` was chosen. The rest stays."""
-        now, view, own = self.work.project, self.view, ("loss", "max_step")
+        now, view, own = self.work.project, self.view, _OF_A_TARGET
         if len(project.source) != len(now.source):
             view = replace(view, row=0)
         if len(project.source.columns) != len(now.source.columns):

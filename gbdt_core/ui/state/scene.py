@@ -69,14 +69,14 @@ class Scene:
 
     @property
     def split_node(self) -> Node:
-        """A leaf has no winner to explain, but the split that made it has."""
-        return self.node.parent if self.node.is_leaf else self.node
+        """A leaf has no winner to explain, but the split that made it has, or the one pruned."""
+        return self.node.parent if self.node.is_leaf and not self.node.pruned_branch else self.node
 
     @cached_property
     def picked(self) -> tuple[FeatureSplits, Candidate]:
         """The candidate of `split_node` to work out, among its feature's. At first, the winner."""
         view, summary = self.visit.view, self.splits_of(self.split_node)
-        feature, index = (summary.winner or summary.candidates[0]).place
+        feature, index = (summary.winner or summary.best or summary.candidates[0]).place
         if (chosen := self.feature_in(view.candidate_column)) is not None:
             feature, index = chosen, view.candidate
         found = self.remember(NodeSplits.of_feature, summary.splits, feature)

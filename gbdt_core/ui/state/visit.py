@@ -113,6 +113,7 @@ class Visit:
             return
         work = self._read(upload)
         choices = Choices(work, self.choices.chosen, self.view.for_another_table(), upload)
+        choices = choices.without("start")
         classifies = self.bench.trainer(work.project).data.looks_like_classes
         loss = choices.chosen.get("loss")
         is_suited = loss is None or LOSSES[loss].classifies == classifies
@@ -167,8 +168,9 @@ class Visit:
                 return
         self._change(roles={**self.project.roles, **roles})
 
-    def set_new_rows(self, rows: pd.DataFrame) -> None:
-        self.limits.check_shape(*rows.shape)
+    def set_new_rows(self, rows: pd.DataFrame | None) -> None:
+        if rows is not None:
+            self.limits.check_shape(*rows.shape)
         self._change(new_rows=rows)
 
     def _set_table(self, table: Table, **changes: Any) -> None:
