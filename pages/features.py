@@ -23,10 +23,16 @@ with shuffled_panel:
     widgets.heading(_("Permutation importance"))
     feature_panels.by_shuffling(scene)
 
-rounds_panel, dependence_panel = widgets.panels()
-with rounds_panel:
-    widgets.heading(_("How importance builds up"))
-    feature_panels.build_up(scene)
+with widgets.toolbar():
+    widgets.heading(_("What each feature adds to each row: SHAP values"))
+    pickers.class_picker(scene, "collapsed")
+feature_panels.shap_summary(scene)
+
+feature = pickers.feature_picker(scene, _("Feature"), "feature", scene.ranked_features, 260)
+values_panel, dependence_panel = widgets.panels()
+with values_panel:
+    widgets.heading(_("SHAP values of this feature"))
+    feature_panels.shap_dependence(scene, feature)
 with dependence_panel:
     widgets.heading(_("Partial dependence"))
-    feature_panels.dependence(scene)
+    feature_panels.dependence(scene, feature)

@@ -37,3 +37,7 @@ with file_panel:
 with python_panel:
     widgets.heading(_("The same model in Python"))
     share_panels.python_box(scene)
+
+widgets.heading(_("Take it home: a script for your library"))
+with widgets.slot():
+    share_panels.library_script(scene)

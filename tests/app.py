@@ -101,7 +101,7 @@ def tour(app, look=lambda app: None):
         assert not app.run().exception and not app.error, (visit(app).view.page, view)
         look(app)
 
-    visit(app).look(tree=2, row=1, more_settings=1, libraries=1, reading=1)
+    visit(app).look(tree=2, row=1, more_settings=1, libraries=1, reading=1, cross_validate=1)
     for page in PAGES:
         assert not go_to(app, page).error, page
         look(app)
@@ -111,6 +111,8 @@ def tour(app, look=lambda app: None):
             check(step=step)
         if page == "walkthrough":
             check(whole_round=1)
+        if page == "misses":
+            check(decision=30, miss_order="relative", cell=1)
         field, tabs = TABS.get(page, ("", []))
         for tab in tabs:
             check(**{field: tab})

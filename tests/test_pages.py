@@ -56,6 +56,9 @@ def test_it_opens_on_the_height_table_trained():
             "depth": "8",
             "patience": "5",
         },
+        {"example": "cars", "method": "xgboost", "min_gain": "300", "trees": "9"},
+        {"example": "penguins", "method": "lightgbm", "depth": "none", "trees": "9"},
+        {"example": "dosage", "min_gain": "150"},
         {"example": "wave", "held_out": "0.9", "rate": "1", "subsample": "0.01", "patience": "2"},
     ],
     ids=str,
@@ -82,8 +85,9 @@ def test_every_page_works_on_every_example(query):
     ],
     ids=lambda content: content[:30],
 )
-def test_every_page_works_on_awkward_tables(content):
-    tour(upload(start(), content.encode()))
+@pytest.mark.parametrize("method", ["classic", "xgboost"])
+def test_every_page_works_on_awkward_tables(content, method):
+    tour(upload(start(method=method), content.encode()))
 
 
 def test_the_walkthrough_runs_from_the_start_to_the_last_tree():

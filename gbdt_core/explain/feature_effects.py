@@ -17,16 +17,14 @@ _GRID_POINTS = 60
 _CATEGORIES_TRIED = 1000
 
 
-def loss_removed(model: Model) -> pd.DataFrame:
-    """The split loss that each feature has removed by each round, most important first."""
-    gains = model.ensemble.gains()[: model.n_trees_used]
-    totals = np.r_[np.zeros((1, len(model.features))), gains.cumsum(axis=0)]
-    order = np.argsort(-totals[-1], kind="stable")
-    return pd.DataFrame(totals[:, order], columns=np.array(model.features, object)[order])
+def loss_removed(model: Model) -> pd.Series:
+    """The split loss that each feature has removed, or its gain; the most important first."""
+    totals = model.ensemble.gains()[: model.n_trees_used].sum(axis=0)
+    return pd.Series(totals, model.features).sort_values(ascending=False, kind="stable")
 
 
 def most_important(model: Model) -> list[int]:
-    return [model.features.index(name) for name in loss_removed(model).columns]
+    return [model.features.index(name) for name in loss_removed(model).index]
 
 
 def shuffled_rows(model: Model) -> np.ndarray:

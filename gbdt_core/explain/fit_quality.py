@@ -1,6 +1,5 @@
 """How good the fit is, and what the last change did."""
 
-import numpy as np
 import pandas as pd
 
 from gbdt_core.explain.rule_wording import describe
@@ -19,21 +18,6 @@ def metrics(model: Model) -> pd.DataFrame:
             scores = fit.scores_after(number)[:, rows]
             lines[f"{group}: {name}"] = model.loss.metrics(fit.targets[rows], scores)
     return pd.DataFrame.from_dict(lines, "index").rename_axis(_("rows"))
-
-
-def confusion(model: Model) -> tuple[np.ndarray, str]:
-    """Counts of (actual, predicted) classes, on held-out rows if there are any, and a caption."""
-    fit = model.fit
-    rows = fit.held_out if fit.has_held_out else ~fit.held_out
-    predicted = model.loss.predicted(fit.scores_after(model.n_trees_used)[:, rows])
-    counts = np.zeros((len(model.class_names),) * 2, int)
-    np.add.at(counts, (fit.targets[rows].astype(int), predicted), 1)
-    caption = (
-        N_("Of {count:,} held-out rows, {right:,} are on the diagonal: classed right.")
-        if fit.has_held_out
-        else N_("Of {count:,} training rows, {right:,} are on the diagonal: classed right.")
-    )
-    return counts, _(caption, count=counts.sum(), right=counts.trace())
 
 
 def what_moved(old: Model, new: Model) -> str:

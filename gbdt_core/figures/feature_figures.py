@@ -10,7 +10,6 @@ from gbdt_core.model.trained_model import Model
 from gbdt_core.wording.messages import _
 
 MOST_BARS = 12
-MOST_LINES = 6
 _ROW_CURVES = 10
 
 
@@ -35,21 +34,6 @@ def importance_bars(
         xaxis=style.axis(title, tickformat=tick_format, zeroline=True, showgrid=True),
         yaxis=style.axis("", tickvals=places, ticktext=names, autorange="reversed", showgrid=False),
     )
-
-
-def importance_by_round(removed: pd.DataFrame) -> Figure:
-    traces = [
-        style.line(
-            removed.index.to_numpy(),
-            removed[name].to_numpy(),
-            style.series_colour(index),
-            plain(name, 20),
-            dash=style.DASHES[index % len(style.DASHES)],
-        )
-        for index, name in enumerate(removed.columns[:MOST_LINES])
-    ]
-    xaxis, yaxis = style.round_axis(len(removed) - 1), style.axis(_("split loss removed so far"))
-    return style.figure(traces, 380, showlegend=True, xaxis=xaxis, yaxis=yaxis)
 
 
 def dependence_curves(

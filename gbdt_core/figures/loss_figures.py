@@ -1,14 +1,12 @@
 """Loss and error from round to round."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
 from gbdt_core.explain.round_arithmetic import Round
 from gbdt_core.explain.row_tables import Stages
 from gbdt_core.figures import figure_style as style
-from gbdt_core.figures.figure_style import Figure, Trace, plain, row_hover
+from gbdt_core.figures.figure_style import Figure, Trace, row_hover
 from gbdt_core.model.trained_model import Model
 from gbdt_core.wording.messages import _
 
@@ -71,24 +69,6 @@ def round_track(model: Model, number: int, previous: pd.DataFrame | None) -> Fig
     return figure | {"things": [{"key": "now", "shape": "now", "x": [number]}]}
 
 
-def rate_curves(model: Model, losses: Mapping[float, pd.DataFrame]) -> Figure:
-    traces = []
-    for index, (rate, curves) in enumerate(losses.items()):
-        colour, watched = style.series_colour(index), curves["training"]
-        group = {"legendgroup": str(rate), "showlegend": False}
-        if model.fit.has_held_out:
-            watched = curves["held_out"]
-            traces.append(
-                _curve(watched, colour, _("rate {rate:g}, held out", rate=rate), "dash", 2) | group
-            )
-        name = _("rate {rate:g} (best: {round})", rate=rate, round=watched.argmin())
-        traces.append(
-            _curve(curves["training"], colour, name, "solid", 2) | group | {"showlegend": True}
-        )
-        traces.append(_best(watched, colour) | group)
-    return _loss_frame(model, traces, 380)
-
-
 def row_paths(stages: Stages, output: int, followed: int | None) -> Figure:
     """Each row's prediction by round. Its target is the diamond at the right."""
     model, goal = stages.model, stages.rounds[-1] * 1.06 + 0.2
@@ -138,38 +118,3 @@ def loss_slope(step: Round, row: int) -> Figure:
     ]
     xaxis = style.axis(f"f ({_(step.model.loss.score_title)})")
     return style.figure(traces, 220, showlegend=True, xaxis=xaxis, yaxis=style.axis(_("loss")))
-
-
-def confusion_matrix(model: Model, counts: np.ndarray) -> Figure:
-    places = list(range(len(counts)))
-    ticks = {"tickvals": places, "ticktext": [plain(name, 14) for name in model.class_names]}
-    shades = [
-        [0, style.translucent(style.PREDICTION, 0.05)],
-        [1, style.translucent(style.PREDICTION, 0.45)],
-    ]
-    heatmap = {
-        "type": "heatmap",
-        "z": counts.tolist(),
-        "zmin": 0,
-        "colorscale": shades,
-        "showscale": False,
-        "hoverinfo": "z",
-        "xgap": 2,
-        "ygap": 2,
-    }
-    actual, predicted = np.nonzero(counts + (len(counts) < 8))
-    labels = {
-        "type": "scatter",
-        "mode": "text",
-        "textfont": {"size": 14, "weight": 700},
-        "x": predicted,
-        "y": actual,
-        "hoverinfo": "skip",
-    }
-    edges = [-0.5, len(counts) - 0.5]
-    return style.figure(
-        [heatmap, labels | {"text": [f"{count:,}" for count in counts[actual, predicted]]}],
-        max(240, 90 + 24 * len(counts)),
-        xaxis=style.axis(_("predicted"), showgrid=False, range=edges, **ticks),
-        yaxis=style.axis(_("actual"), showgrid=False, range=edges[::-1], **ticks),
-    )

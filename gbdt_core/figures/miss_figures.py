@@ -34,7 +34,6 @@ def errors_by_feature(misses: Misses, feature: int, followed: int | None = None)
 
 
 def confusion_cells(confusion: Confusion, chosen: int | None = None) -> Figure:
-    """A heatmap cannot be selected, so each cell has a point, whose customdata is the cell."""
     counts, size = confusion.counts, len(confusion.counts)
     shades = [[end, style.translucent(style.PREDICTION, 0.05 + 0.4 * end)] for end in (0, 1)]
     heatmap = {
@@ -49,25 +48,31 @@ def confusion_cells(confusion: Confusion, chosen: int | None = None) -> Figure:
     }
     cells = np.flatnonzero(counts + (size < 8))
     actual, predicted = np.divmod(cells, size)
-    labels = style.points(predicted, actual, opacity=0, size=20) | {
-        "mode": "markers+text",
-        "text": [f"{count:,}" for count in counts[actual, predicted]],
-        "textfont": {"size": 14 if size < 8 else 10, "weight": 700},
-        "customdata": cells.tolist(),
-        "hovertext": [plain(confusion.cell_title(cell), 90) for cell in cells.tolist()],
-        "hoverinfo": "text",
-    }
+    texts = [f"{count:,}" for count in counts[actual, predicted]]
+    font = {"size": 14 if size < 8 else 10, "weight": 700}
+    labels = style.points(predicted, actual) | {"mode": "text", "text": texts, "textfont": font}
+    handles = [
+        {
+            "key": cell,
+            "shape": "cell",
+            "x": [x - 0.5, x + 0.5],
+            "y": [y - 0.5, y + 0.5],
+            "label": f"{confusion.cell_title(cell)}: {text}",
+            "click": ["cell", cell],
+            "isSelected": cell == chosen,
+        }
+        for cell, x, y, text in zip(cells.tolist(), predicted, actual, texts, strict=True)
+    ]
     names = [plain(name, 14) for name in confusion.names]
     ticks = {"tickvals": list(range(size)), "ticktext": names, "showgrid": False}
     edges = [-0.5, size - 0.5]
     return style.figure(
         [heatmap, labels],
         max(260, 90 + 24 * size),
-        hoverdistance=-1,  # A click anywhere in a cell finds its point.
         shapes=[_outline(*divmod(cell, size)) for cell in range(size**2) if cell == chosen],
         xaxis=style.axis(_("predicted"), range=edges, **ticks),
         yaxis=style.axis(_("actual"), range=edges[::-1], **ticks),
-    )
+    ) | {"things": handles}
 
 
 def _outline(y: int, x: int) -> Trace:

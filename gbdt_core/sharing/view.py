@@ -13,13 +13,14 @@ PAGE_TITLES = {
     "walkthrough": N_("Walkthrough"),
     "trees": N_("Trees"),
     "convergence": N_("Convergence"),
+    "misses": N_("Misses"),
     "features": N_("Features"),
     "predict": N_("Predict"),
     "practice": N_("Practice"),
     "share": N_("Share"),
 }
 PAGES = tuple(PAGE_TITLES)
-_COLUMN_FIELDS = ("candidate_column", "download_column", "across", "up", "feature")
+_COLUMN_FIELDS = ("candidate_column", "download_column", "across", "up", "feature", "error_feature")
 
 
 def _count(default: int | None, link_key: str, low: int = 0, high: int = 2**32 - 1) -> Any:
@@ -70,6 +71,15 @@ class View:
         (0.03, 0.1, 0.3, 1.0), "rates", low=0.01, high=1, most_items=4
     )
 
+    cross_validate: int = _count(0, "cross_validate", high=1)
+
+    miss_order: str = _one_of("miss_order", "largest", "too_high", "too_low", "relative", "unsure")
+    miss_page: int = _count(0, "miss_page")
+    error_feature: int | None = _count(None, "error_feature", 1)
+    decision: int | None = _count(None, "decision", high=100)  # The threshold, in per cent.
+    cell: int | None = _count(None, "cell")  # Of the confusion matrix.
+    cell_page: int = _count(0, "cell_page")
+
     feature: int | None = _count(None, "feature", 1)
 
     new_rows_page: int = _count(1, "new_rows_page", 1)
@@ -90,6 +100,7 @@ class View:
     steps_check: int = _count(0, "check")  # Of those steps' answers: see `Exercise.checksum`.
     what_if: int = _count(0, "what_if")
 
+    library: str = _one_of("library", "XGBoost", "LightGBM", "scikit-learn")
     link_page: str = _one_of("link_page", *PAGES[:-1])
 
     def for_another_table(self) -> "View":
@@ -102,6 +113,7 @@ class View:
             "picture",
             "rates",
             "link_page",
+            "library",
             "whole_round",
         )
         tabs = ("convergence_tab", "receipt_tab", "practice_tab")

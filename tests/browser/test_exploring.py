@@ -124,6 +124,7 @@ def test_users_text_does_nothing_on_any_page(server, visitor, tmp_path):
         "Walkthrough",
         "Trees",
         "Convergence",
+        "Misses",
         "Features",
         "Practice",
         "Predict",

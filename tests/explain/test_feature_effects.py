@@ -16,7 +16,7 @@ from tests.conftest import train
 
 def test_importance_is_the_loss_that_splits_remove(model):
     expected = dict.fromkeys(model.features, 0.0)
-    for tree in range(1, 5):
+    for tree in range(1, model.n_trees + 1):
         for output in range(model.loss.n_outputs):
             for node in (
                 each.number for each in model.tree(tree, output).nodes if not each.is_leaf
@@ -25,12 +25,10 @@ def test_importance_is_the_loss_that_splits_remove(model):
                 winner = table[table["chosen"]].iloc[0]
                 expected[winner["feature"]] += table["total_loss"][0] - winner["total_loss"]
     removed = feature_effects.loss_removed(model)
-    assert removed.iloc[4].to_dict() == pytest.approx(expected)
-    top = removed.columns[0]
-    assert_allclose(traces(feature_figures.importance_by_round(removed))[top]["y"], removed[top])
+    assert removed.to_dict() == pytest.approx(expected)
     assert_allclose(
-        traces(feature_figures.importance_bars(removed.iloc[-1], "", "red"))[""]["x"],
-        removed.iloc[-1],
+        traces(feature_figures.importance_bars(removed, "", "red"))[""]["x"],
+        removed,
     )
 
 

@@ -4,10 +4,6 @@ from numpy.testing import assert_allclose
 from sklearn import metrics
 
 from gbdt_core.explain import fit_quality
-from gbdt_core.figures import (
-    loss_figures,
-)
-from tests.checks import traces
 from tests.conftest import train
 
 
@@ -23,11 +19,6 @@ def test_metrics_match_scikit_learn(model):
             metrics.accuracy_score(actual, model.predict(rows)),
         )
         assert_allclose(ours, expected)
-        figure = loss_figures.confusion_matrix(model, fit_quality.confusion(model)[0])
-        assert (
-            traces(figure)[""]["z"]
-            == metrics.confusion_matrix(actual, model.predict(rows)).tolist()
-        )
 
 
 def test_what_moved(height):

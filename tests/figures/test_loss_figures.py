@@ -18,10 +18,6 @@ def test_loss_figures(model):
     assert_allclose([drawn["training"]["y"], drawn["held out"]["y"]], model.losses.T)
     assert_allclose(drawn["before"]["y"], 2 * model.losses["training"])
     assert drawn[f"best: {model.best_round}"]["y"] == [model.losses["held_out"].min()]
-    assert_allclose(
-        traces(loss_figures.rate_curves(model, {0.1: model.losses}))["rate 0.1, held out"]["y"],
-        model.losses["held_out"],
-    )
     step = Round(model, 2)
     curve, tangent, _ = (figure := loss_figures.loss_slope(step, 0))["data"]
     go.Figure(figure)

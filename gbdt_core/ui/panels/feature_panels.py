@@ -3,10 +3,11 @@
 from functools import partial
 
 from gbdt_core.explain import feature_effects
+from gbdt_core.explain.contribution_sample import ContributionSample
 from gbdt_core.explain.row_tables import sample_of
-from gbdt_core.figures import feature_figures
+from gbdt_core.figures import contribution_figures, feature_figures
 from gbdt_core.figures import figure_style as style
-from gbdt_core.ui.controls import pickers, widgets
+from gbdt_core.ui.controls import widgets
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import N_, _, quoted
 
@@ -16,7 +17,7 @@ def _top_note(count: int, most: int) -> str:
 
 
 def by_loss_removed(scene: Scene) -> None:
-    totals = scene.remember(feature_effects.loss_removed, scene.model).iloc[-1]
+    totals = scene.remember(feature_effects.loss_removed, scene.model)
     shares, uses_gain = totals / (totals.sum() or 1), scene.model.method.uses_gain
     widgets.heading(_("Importance by gain") if uses_gain else _("Importance by loss removed"))
     title = _("share of all gain") if uses_gain else _("share of all split loss removed")
@@ -57,22 +58,27 @@ def by_shuffling(scene: Scene) -> None:
     )
 
 
-def build_up(scene: Scene) -> None:
-    removed = scene.remember(feature_effects.loss_removed, scene.model)
-    widgets.chart(
-        feature_figures.importance_by_round(removed), _("How importance builds up"), "build_up"
-    )
+def _sample(scene: Scene) -> ContributionSample:
+    return scene.remember(ContributionSample.of, scene.model, scene.output, scene.followed)
+
+
+def shap_summary(scene: Scene) -> None:
+    sample = _sample(scene)
+    widgets.chart(contribution_figures.summary(sample), _("SHAP values"), "shap_summary", "row")
+    widgets.note(_("Each dot is a row."), contribution_figures.summary_note(sample))
+
+
+def shap_dependence(scene: Scene, feature: int) -> None:
+    sample = _sample(scene)
+    figure = contribution_figures.dependence(sample, feature, scene.followed)
+    widgets.chart(figure, _("SHAP values of this feature"), "shap_dependence", "row")
     widgets.note(
-        _("A line that flattens belongs to a feature that later trees no longer need."),
-        _top_note(removed.shape[1], feature_figures.MOST_LINES),
+        _("Rows spread out at one value where other features interact with it."), sample.note
     )
 
 
-def dependence(scene: Scene) -> None:
+def dependence(scene: Scene, feature: int) -> None:
     model, output, followed = scene.model, scene.output, scene.followed
-    with widgets.toolbar():
-        feature = pickers.feature_picker(scene, _("Feature"), "feature", scene.ranked_features, 260)
-        pickers.class_picker(scene)
     curves = scene.remember(feature_effects.partial_dependence, model, feature, output, followed)
     widgets.chart(
         feature_figures.dependence_curves(model, curves, output, followed),

@@ -1,6 +1,5 @@
-"""Panels about the model as a whole: f_0 to f_n, the loss, and the fit in motion."""
+"""Panels about the model as a whole: f_0 to f_n, and the loss."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -20,15 +19,11 @@ from gbdt_core.explain.row_tables import (
 from gbdt_core.figures import figure_style as style
 from gbdt_core.figures import loss_figures
 from gbdt_core.model.trained_model import Model
-from gbdt_core.model.training import Trainer
-from gbdt_core.settings import Settings
 from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS, in_a_file_name
 from gbdt_core.ui.controls import grids, pickers, widgets
 from gbdt_core.ui.state.scene import Scene
-from gbdt_core.ui.state.training_progress import Progress
 from gbdt_core.wording.messages import _
 
-_RATES = (0.01, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
 _PATHS, _ROUNDS_SHOWN = 12, 10
 _SPREAD = -1
 
@@ -136,20 +131,10 @@ def _whole_stage_table(model: Model, rounds: list[int], output: int, show: str) 
 
 
 def quality(scene: Scene) -> None:
-    model = scene.model
-    metrics_panel, confusion_panel = widgets.panels()
-    with metrics_panel:
-        widgets.heading(_("The model against f_0 alone"))
-        metrics = scene.remember(fit_quality.metrics, model)
-        grids.table(metrics, _("Metrics"), "metrics", scene.write)
-    if model.loss.classifies:
-        with confusion_panel:
-            widgets.heading(_("Confusion matrix"))
-            counts, caption = fit_quality.confusion(model)
-            widgets.chart(
-                loss_figures.confusion_matrix(model, counts), _("Confusion matrix"), "confusion"
-            )
-            widgets.note(caption)
+    widgets.heading(_("The model against f_0 alone"))
+    metrics = scene.remember(fit_quality.metrics, scene.model)
+    grids.table(metrics, _("Metrics"), "metrics", scene.write, n_pinned=0)
+    widgets.note(_("The Misses page shows which rows it gets wrong."))
 
 
 def row_paths(scene: Scene) -> None:
@@ -189,36 +174,3 @@ def followed_trail(scene: Scene) -> None:
         )
     with right:
         widgets.chart(loss_figures.row_error(frame), _("error"), "row_error")
-
-
-def rate_comparison(scene: Scene) -> None:
-    visit, model = scene.visit, scene.model
-    rates = list(visit.view.rates)
-    widgets.control(
-        st.multiselect,
-        _("Up to four learning rates"),
-        rates,
-        lambda chosen: visit.look(rates=tuple(chosen)),
-        "rates",
-        options=sorted({*_RATES, *rates, model.settings.learning_rate}),
-        max_selections=4,
-    )
-
-    trainer = visit.bench.trainer(visit.project)
-    if curves := scene.remember(_losses_by_rate, trainer, model.settings, sorted(rates)):
-        widgets.chart(loss_figures.rate_curves(model, curves), _("Learning rates"), "rate_curves")
-        widgets.note(
-            _("Solid lines are training loss and dashed ones held-out loss.")
-            * model.fit.has_held_out,
-            _("Stars mark each rate's best round."),
-        )
-
-
-def _losses_by_rate(
-    trainer: Trainer, settings: Settings, rates: list[float]
-) -> dict[float, pd.DataFrame]:
-    losses = {}
-    for rate in rates:
-        with Progress(settings) as on_round:
-            losses[rate] = trainer.fit(replace(settings, learning_rate=rate), on_round).losses
-    return losses

@@ -93,6 +93,9 @@ def row_editor(scene: Scene) -> range:
                 number=_table_row(scene),
             )
         )
+    else:
+        label = _("Replace them with row {number:,} of the table", number=_table_row(scene))
+        widgets.button(label, visit.set_new_rows, None, key="table_row", type="tertiary")
     return page
 
 
@@ -193,8 +196,8 @@ def by_feature(receipt: Receipt) -> None:
     widgets.chart(receipt_figures.by_feature(receipt), _("By feature"), "feature_waterfall")
     widgets.note(
         _(
-            "Each split on the row's paths credits its feature with the change in the mean leaf "
-            "value of the rows, from the node to its child. The baseline is f_0 plus the roots' "
-            "means."
+            "Each bar is a feature's SHAP value: what knowing it adds to the {score}, averaged "
+            "over every order of learning the features. The baseline is the training rows' mean.",
+            score=receipt.subject,
         )
     )

@@ -5,10 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from gbdt_core.sharing import links, reports
+from gbdt_core.sharing import library_scripts, links, reports
 from gbdt_core.sharing.downloads import file_stem, project_file_name, python_code
 from gbdt_core.sharing.project import Project
 from gbdt_core.sharing.project_format import to_json
+from gbdt_core.sharing.script_table import script_data
 from gbdt_core.sharing.view import PAGE_TITLES, PAGES, View
 from gbdt_core.ui.controls import widgets
 from gbdt_core.ui.panels import predict_panels
@@ -96,3 +97,27 @@ def python_box(scene: Scene) -> None:
     widgets.note(
         "" if scene.visit.project.example else _("Put the project file beside the script.")
     )
+
+
+def library_script(scene: Scene) -> None:
+    project, model = scene.visit.choices.saved, scene.model
+    options = {"options": library_scripts.LIBRARIES, "label_visibility": "collapsed"}
+    library = widgets.view_control(
+        st.segmented_control, _("Library"), "library", required=True, **options
+    )
+    verdict, *differences = library_scripts.differences(model, library)
+    widgets.say(verdict)
+    if differences:
+        st.markdown("\n".join(f"- {widgets.literal(each)}" for each in differences))
+    if library_scripts.refusal(model, library):
+        return
+    script = library_scripts.library_script(project, model, library)
+    with widgets.toolbar():
+        name = library_scripts.script_file_name(project, library)
+        widgets.download(_("The script"), script.encode, name, "script", mime="text/x-python")
+        name = library_scripts.data_file_name(project)
+        widgets.download(
+            _("Its data"), partial(script_data, model), name, "script_data", mime="text/csv"
+        )
+    widgets.note(_("Put both files in one folder, and run the script."))
+    st.code(script, height=320)
