@@ -1,6 +1,6 @@
 """Where the model is wrong, and why."""
 
-from gbdt_core.explain.misses import Misses
+from gbdt_core.explain.row_misses import Misses
 from gbdt_core.ui import shell
 from gbdt_core.ui.controls import pickers, widgets
 from gbdt_core.ui.panels import miss_panels

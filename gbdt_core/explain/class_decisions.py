@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from gbdt_core.explain.misses import Misses
+from gbdt_core.explain.row_misses import Misses
 from gbdt_core.wording.messages import _
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gbdt_core.explain.misses import Misses
+from gbdt_core.explain.row_misses import Misses
 from gbdt_core.explain.row_tables import sample_rows
 from gbdt_core.explain.rule_wording import value_text
 from gbdt_core.tables.typed_columns import Role

@@ -4,7 +4,7 @@ import numpy as np
 
 from gbdt_core.explain.class_decisions import Confusion, ThresholdCurves
 from gbdt_core.explain.error_groups import Groups, drawn_places
-from gbdt_core.explain.misses import Misses
+from gbdt_core.explain.row_misses import Misses
 from gbdt_core.figures import figure_style as style
 from gbdt_core.figures.figure_style import Figure, Trace, plain
 from gbdt_core.figures.scatter_by_feature import ScatterByFeature

@@ -8,7 +8,7 @@ from sklearn import metrics
 
 import gbdt_core as gbdt
 from gbdt_core.explain.class_decisions import Confusion, ThresholdCurves
-from gbdt_core.explain.misses import Misses
+from gbdt_core.explain.row_misses import Misses
 from tests.conftest import train
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from gbdt_core.explain.error_groups import Groups, groups_note, worst_groups
-from gbdt_core.explain.misses import Misses
+from gbdt_core.explain.row_misses import Misses
 from tests.conftest import train
 
 

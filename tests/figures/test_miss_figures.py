@@ -6,7 +6,7 @@ import pytest
 
 from gbdt_core.explain.class_decisions import Confusion, ThresholdCurves
 from gbdt_core.explain.error_groups import drawn_note
-from gbdt_core.explain.misses import Misses
+from gbdt_core.explain.row_misses import Misses
 from gbdt_core.figures import miss_figures
 from tests.checks import heights_by_row, traces
 from tests.conftest import train

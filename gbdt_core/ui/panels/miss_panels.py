@@ -8,8 +8,8 @@ import pandas as pd
 
 from gbdt_core.explain import error_groups
 from gbdt_core.explain.class_decisions import Confusion, ThresholdCurves
-from gbdt_core.explain.misses import Misses
 from gbdt_core.explain.receipts import Receipt
+from gbdt_core.explain.row_misses import Misses
 from gbdt_core.figures import miss_figures
 from gbdt_core.ui.controls import grids, live, pickers, widgets
 from gbdt_core.ui.panels import predict_panels, tree_panels
@@ -116,7 +116,7 @@ def decisions(scene: Scene, misses: Misses) -> None:
         widgets.chart(figure, _("Confusion matrix"), "confusion")
         widgets.note(confusion.note, _("Click a cell for its rows."))
     with rows_panel:
-        count = int(counts.flat[cell])
+        count = int(counts.ravel()[cell])
         title = live.heading(f"{confusion.cell_title(cell)}: {rows_counted(count)}")
         rows = (
             _row_list(scene, partial(confusion.table, cell), count, "cell_page") if count else None

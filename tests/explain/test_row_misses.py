@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.testing import assert_allclose
 
-from gbdt_core.explain.misses import Misses
+from gbdt_core.explain.row_misses import Misses
 from tests.conftest import train
 
 
