@@ -28,11 +28,11 @@ def test_a_pruned_branch_stays_in_sight_with_its_gain():
 
 def test_the_walkthrough_grows_a_best_first_tree_in_its_order():
     app = go_to(
-        start(example="cars", method="lightgbm", max_leaves="7", depth="5", trees="1"),
+        start(example="cars", method="lightgbm", max_leaves="12", depth="5", trees="1"),
         "walkthrough",
     )
     press(app, "Next →")
-    made = [visit(press(app, "Next →")).view.node for _ in range(6)]
+    made = [visit(press(app, "Next →")).view.node for _ in range(11)]
     gains = [visit(app).model().tree(1).nearest(each).gain for each in made]
     for step, node in enumerate(made[1:], 1):
         waiting = [

@@ -9,8 +9,9 @@ import numpy as np
 
 from gbdt_core.explain.fit_views import AFTER, BEFORE, FINAL, RoundView
 from gbdt_core.figures import figure_style as style
-from gbdt_core.figures import things
+from gbdt_core.figures import quick_marks, things
 from gbdt_core.figures.figure_style import FeatureAxis, Figure, Trace, plain
+from gbdt_core.figures.quick_marks import is_shape
 from gbdt_core.figures.things import Thing
 from gbdt_core.model.tree_nodes import Node, Tree
 from gbdt_core.wording.messages import _, shorten
@@ -21,7 +22,7 @@ _SMALL = {"tickfont": {"size": 10}, "nticks": 6, "ticks": "", "zeroline": False,
 
 @dataclass(frozen=True)
 class Part:
-    traces: list[Trace]
+    traces: list[Trace]  # And shapes.
     xaxis: dict[str, Any]
     yaxis: dict[str, Any]
     handles: list[Thing]
@@ -65,9 +66,18 @@ def round_picture(
         if fit.xaxis["title"] == strip.xaxis["title"] and "tickvals" not in strip.xaxis | fit.xaxis:
             strip.yaxis["domain"], strip.xaxis["range"] = [0, 0.39], fit.xaxis["range"]
             fit.xaxis["visible"] = False
-    traces = [*fit.traces, *(trace | {"xaxis": "x2", "yaxis": "y2"} for trace in strip.traces)]
+    traces = [trace for trace in fit.traces if not is_shape(trace)]
+    shapes = [mark for mark in fit.traces if is_shape(mark)]
+    for mark in strip.traces:
+        if is_shape(mark):
+            shapes.append(mark | {"xref": "x2", "yref": "y2"})
+        else:
+            traces.append(mark | {"xaxis": "x2", "yaxis": "y2"})
     axes = {"xaxis": fit.xaxis, "yaxis": fit.yaxis, "xaxis2": strip.xaxis, "yaxis2": strip.yaxis}
-    figure = style.figure(traces, 250, margin={"l": 50, "r": 6, "t": 4, "b": 32}, **axes)
+    margin = {"l": 50, "r": 6, "t": 4, "b": 32}
+    figure = style.figure(
+        traces, 250, margin=margin, shapes=[each for each in shapes if each["path"]], **axes
+    )
     figure["things"] = [*fit.handles, *(each | {"axes": "2"} for each in strip.handles), *handles]
     return figure | ({"doubleClick": "add_point"} if can_drag else {})
 
@@ -81,16 +91,21 @@ def _handle(row: Thing, x: float, y: float, can_drag: bool) -> Thing:
 
 
 def _dots(
-    view: RoundView, dots: np.ndarray, colours: Mapping[str, np.ndarray], **marker: Any
+    view: RoundView, dots: np.ndarray, colours: Mapping[str, np.ndarray], outline: float = 0
 ) -> Iterator[Trace]:
-    """Diamonds are held out. One trace for each look draws faster than one with a look for each."""
+    """Diamonds are held out."""
     held_out, size = view.model.fit.held_out[view.rows], style.marker_size(len(view.rows)) - 1
+    x, y = dots
+    if outline:
+        yield quick_marks.dots(x[~held_out], y[~held_out], style.INK, size + 2 * outline)
     for colour, members in colours.items():
-        for symbol, group in (("circle", members & ~held_out), ("diamond", members & held_out)):
-            if group.any():
-                yield style.points(
-                    *dots[:, group], color=colour, size=size, symbol=symbol, **marker
-                )
+        yield quick_marks.dots(x[members & ~held_out], y[members & ~held_out], colour, size)
+    if held_out.any():
+        own = np.select(list(colours.values()), list(colours), "")[held_out].tolist()
+        border = {"color": style.INK, "width": outline}
+        yield style.points(
+            x[held_out], y[held_out], color=own, size=size, symbol="diamond", line=border
+        )
 
 
 def by_sign(values: np.ndarray) -> dict[str, np.ndarray]:
@@ -101,8 +116,8 @@ def _rows_with_sticks(view: RoundView, x: np.ndarray) -> tuple[list[Trace], np.n
     """Each row in its leaf's colour, with a stick from what was predicted for it so far."""
     before, observed, traces = view.fitted[BEFORE], view.observed, []
     for colour, members in by_sign(observed - before).items() if len(x) <= _MOST_STICKS else ():
-        ends = style.segments((x[members], before[members]), (x[members], observed[members]))
-        traces.append(style.line(*ends, style.translucent(colour, 0.55), width=1.5))
+        faint = style.translucent(colour, 0.55)
+        traces.append(quick_marks.sticks(x[members], before[members], observed[members], faint))
     leaves = view.step.tree.leaf_values(view.model.data.values[:, view.rows])
     dots = np.array([x, observed])
     return [*traces, *_dots(view, dots, by_sign(leaves))], dots
@@ -175,11 +190,11 @@ def _over_two_features(view: RoundView) -> tuple[Part, np.ndarray]:
     classes = shades[FINAL].round() if model.loss.classifies else is_high
     traces.append(style.line(*_borders(classes, edges[0], edges[1]), style.PREDICTION, width=2))
     dots, targets = np.array(places), model.fit.targets[view.rows]
-    outline = {"color": style.INK, "width": 0.6}
+    outline: dict[str, Any] = {"color": style.INK, "width": 0.6}
     if model.loss.classifies:
         codes = range(len(model.class_names))
         colours = {style.series_colour(code): np.equal(targets, code) for code in codes}
-        traces += _dots(view, dots, colours, line=outline)
+        traces += _dots(view, dots, colours, outline["width"])
     else:
         scale = {
             "colorscale": colouring["colorscale"],
@@ -232,11 +247,8 @@ def _against_target(view: RoundView) -> tuple[Part, np.ndarray]:
     else:
         title = _("predicted {target}", target=title)
         traces.append(style.line(span, span, style.TRAINING, width=1, dash="dot"))
-    traces.append(
-        style.points(
-            view.fitted[FINAL], y, color=style.translucent(style.PREDICTION, 0.6), size=3.5
-        )
-    )
+    ends = style.translucent(style.PREDICTION, 0.7)
+    traces.append(quick_marks.dots(view.fitted[FINAL], y, ends, 3.5))
     dots = np.array([view.fitted[AFTER], y])
     leaves = view.step.tree.leaf_values(model.data.values[:, view.rows])
     traces += _dots(view, dots, by_sign(leaves))

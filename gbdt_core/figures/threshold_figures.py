@@ -7,7 +7,7 @@ from gbdt_core.explain.row_tables import sample_rows
 from gbdt_core.explain.rule_wording import describe
 from gbdt_core.explain.split_summary import Candidate, SplitSummary
 from gbdt_core.figures import figure_style as style
-from gbdt_core.figures import things
+from gbdt_core.figures import quick_marks, things
 from gbdt_core.figures.figure_style import FeatureAxis
 from gbdt_core.figures.fit_figures import Part, by_sign, feature_axis, small_axis
 from gbdt_core.figures.things import Thing
@@ -50,12 +50,15 @@ def residual_strip(
     x[is_blank] = low if rule.blanks_left else high  # At the edge of the side that they join.
     size = style.marker_size(len(rows)) - 3
     traces = [
-        style.points(x[members], residuals[members], color=colour, size=size, symbol=symbol)
-        | {"cliponaxis": False}
+        quick_marks.dots(x[signed & ~is_blank], residuals[signed & ~is_blank], colour, size)
         for colour, signed in by_sign(residuals).items()
-        for symbol, members in (("circle", signed & ~is_blank), ("x-thin-open", signed & is_blank))
-        if members.any()
     ]
+    if is_blank.any():
+        colours = list(map(style.sign_colour, residuals[is_blank]))
+        crosses = style.points(
+            x[is_blank], residuals[is_blank], color=colours, size=size, symbol="x-thin-open"
+        )
+        traces.append(crosses | {"cliponaxis": False})
     sides = [side for side in step.sides(summary.node, rule) if len(side.rows)]
     span = style.padded_range(residuals, np.array([0, *(side.mean for side in sides)]))
     for side in sides:

@@ -41,11 +41,17 @@ def test_a_sample_has_the_worst_miss_and_says_so(large):
 
 def test_a_cell_carries_its_number(large):
     confusion = Confusion(large, 0.3)
-    traces(figure := miss_figures.confusion_cells(confusion, 2))
+    figure = miss_figures.confusion_cells(confusion, 2)
+    traces({part: figure[part] for part in ("data", "layout")})
     cells = figure["data"][1]
-    assert cells["customdata"] == list(2 * cells["y"] + cells["x"]) == [0, 1, 2, 3]
+    assert (
+        [each["click"][1] for each in figure["things"]]
+        == list(2 * cells["y"] + cells["x"])
+        == [0, 1, 2, 3]
+    )
     assert cells["text"] == [f"{count:,}" for count in confusion.counts.ravel()]
-    assert len(figure["layout"]["shapes"]) == 1 and "<i>" not in str(figure)
+    assert len(figure["layout"]["shapes"]) == 1
+    assert "<i>" not in str([figure["data"], figure["layout"]])
 
 
 def test_thinned_curves_keep_their_area_and_mark_the_threshold(large):

@@ -28,11 +28,12 @@ export function chart(element, _, page) {
   const self = { plot: make("div", element, "plot"), layer: make("div", element, "handles") };
   let spec;
   let drawn;
+  let size = {}; // Asking the element would make the browser lay the page out first.
   let heldRanges = null;
 
   const draw = async () => {
     const Plotly = await loadPlotly(page.plotly);
-    const { clientWidth: width, clientHeight: height } = element;
+    const { width, height } = size;
     if (!width) return;
     const { data, layout, things = [] } = spec.figure;
     const whole = { ...layout, width, height, template: template(element) };
@@ -60,7 +61,10 @@ export function chart(element, _, page) {
     if (wasHeld && !isHeld) draw();
   };
   element.ondblclick = (event) => reportDoubleClick(self, event, spec.figure.doubleClick);
-  const resizing = new ResizeObserver(draw);
+  const resizing = new ResizeObserver(([{ contentRect }]) => {
+    size = contentRect;
+    draw();
+  });
   resizing.observe(element);
   element.release = () => {
     resizing.disconnect();
