@@ -61,8 +61,10 @@ def residual_strip(
         traces.append(crosses | {"cliponaxis": False})
     sides = [side for side in step.sides(summary.node, rule) if len(side.rows)]
     span = style.padded_range(residuals, np.array([0, *(side.mean for side in sides)]))
+    inset = (high - low) / 200  # Plotly hides the text of a point on the very edge.
     for side in sides:
-        ends, is_low = [low, cut] if side.is_left else [cut, high], 2 * side.mean < sum(span)
+        ends = [low + inset, cut] if side.is_left else [cut, high - inset]
+        is_low = 2 * side.mean < sum(span)
         place = ("top" if is_low else "bottom") + (" right" if side.is_left else " left")
         texts = [f"<b>{side.write.short(side.mean)}</b>", ""][:: 1 if side.is_left else -1]
         label = {

@@ -48,7 +48,8 @@ def grid(
         )
         columns.append({"title": name, "isNumber": is_number, "characters": width})
     for column in columns[:-1]:
-        column["characters"] = min(column["characters"], _MOST_CHARACTERS)
+        if column["characters"] > _MOST_CHARACTERS:
+            column |= {"characters": _MOST_CHARACTERS, "isLong": True}
     for column in columns[len(columns) - n_pinned :]:
         column["isPinned"] = True
     rows: list[dict[str, Any]] = [{"cells": cells} for cells in zip(*texts, strict=True)]

@@ -172,7 +172,7 @@ def split_table(
 
 
 def _narrowed(grid: live.Spec, summary: SplitSummary) -> live.Spec:
-    room = max(current_visit().width // 16, 50)  # In characters.
+    room = max(current_visit().width // 15, 50)  # In characters.
     without_covers = grids.narrowed(grid, [_("left cover"), _("right cover")], room)
     return grids.narrowed(without_covers, summary.loss_columns[:-1], room)
 

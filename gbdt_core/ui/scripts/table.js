@@ -45,15 +45,21 @@ export function table(element) {
   const inner = make("table", element);
   const [head, body] = [make("tr", make("thead", inner)), make("tbody", inner)];
   let revealed;
+  const resizing = new ResizeObserver(() =>
+    inner.classList.toggle("overflows", inner.offsetWidth > element.clientWidth + 1),
+  );
+  for (const each of [element, inner]) resizing.observe(each);
+  element.release = () => resizing.disconnect();
 
   return (spec) => {
     const { columns, rows } = spec;
     const offsets = pins(columns);
     const keyOfCell = (_, index) => `${index} ${columns[index].number}`;
     const dress = (cell, index, tint) => {
-      const { characters, isNumber, isPinned } = columns[index];
+      const { characters, isNumber, isPinned, isLong } = columns[index];
       const width = `${characters}ch`;
-      set(cell, { className: `${isNumber ? "numeric" : ""} ${isPinned ? "pinned" : ""}` });
+      const looks = [isNumber && "numeric", isPinned && "pinned", isLong && "long"];
+      set(cell, { className: looks.filter(Boolean).join(" ") });
       paint(cell, { "--width": width, right: offsets[index], "--tint": tint });
     };
     const drawCell = (row) => (cell, text, index) => {
