@@ -2,6 +2,16 @@
 
 import plotly.graph_objects as go
 
+from gbdt_core.limits import LOCAL
+from gbdt_core.model.training import Trainer
+from gbdt_core.tables.dataset import Dataset
+from gbdt_core.tables.example_tables import EXAMPLES
+
+
+def trainer_and_settings(name):
+    table = EXAMPLES[name].table
+    return Trainer(Dataset(table, table.names[-1], {}), LOCAL), EXAMPLES[name].settings
+
 
 def traces(figure):
     """By name, after Plotly has validated the figure."""
@@ -14,3 +24,10 @@ def predicted(model, rows, output=0):
     if not model.loss.classifies:
         return model.predict(rows)
     return model.predict_proba(rows)[model.output_name(output)].to_numpy()
+
+
+def heights_by_row(figure):
+    """The y of each point that carries a row's number."""
+    go.Figure(figure)
+    dots = [trace for trace in figure["data"] if "customdata" in trace]
+    return {row: y for each in dots for row, y in zip(each["customdata"], each["y"], strict=True)}

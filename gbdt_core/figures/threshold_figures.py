@@ -7,7 +7,7 @@ from gbdt_core.explain.row_tables import sample_rows
 from gbdt_core.explain.rule_wording import describe
 from gbdt_core.explain.split_summary import Candidate, SplitSummary
 from gbdt_core.figures import figure_style as style
-from gbdt_core.figures import things
+from gbdt_core.figures import quick_marks, things
 from gbdt_core.figures.figure_style import FeatureAxis
 from gbdt_core.figures.fit_figures import Part, by_sign, feature_axis, small_axis
 from gbdt_core.figures.things import Thing
@@ -50,16 +50,21 @@ def residual_strip(
     x[is_blank] = low if rule.blanks_left else high  # At the edge of the side that they join.
     size = style.marker_size(len(rows)) - 3
     traces = [
-        style.points(x[members], residuals[members], color=colour, size=size, symbol=symbol)
-        | {"cliponaxis": False}
+        quick_marks.dots(x[signed & ~is_blank], residuals[signed & ~is_blank], colour, size)
         for colour, signed in by_sign(residuals).items()
-        for symbol, members in (("circle", signed & ~is_blank), ("x-thin-open", signed & is_blank))
-        if members.any()
     ]
+    if is_blank.any():
+        colours = list(map(style.sign_colour, residuals[is_blank]))
+        crosses = style.points(
+            x[is_blank], residuals[is_blank], color=colours, size=size, symbol="x-thin-open"
+        )
+        traces.append(crosses | {"cliponaxis": False})
     sides = [side for side in step.sides(summary.node, rule) if len(side.rows)]
     span = style.padded_range(residuals, np.array([0, *(side.mean for side in sides)]))
+    inset = (high - low) / 200  # Plotly hides the text of a point on the very edge.
     for side in sides:
-        ends, is_low = [low, cut] if side.is_left else [cut, high], 2 * side.mean < sum(span)
+        ends = [low + inset, cut] if side.is_left else [cut, high - inset]
+        is_low = 2 * side.mean < sum(span)
         place = ("top" if is_low else "bottom") + (" right" if side.is_left else " left")
         texts = [f"<b>{side.write.short(side.mean)}</b>", ""][:: 1 if side.is_left else -1]
         label = {
@@ -115,4 +120,4 @@ def nearest_candidate(model: Model, splits: FeatureSplits, coordinate: float) ->
     """Of those that cut nearest to there, the one with the blanks on the better side."""
     distances = np.abs(positions(model, splits) - coordinate)
     nearest = np.flatnonzero(distances == distances.min())
-    return int(nearest[splits.total_loss[nearest].argmin()])
+    return int(nearest[model.criterion.ranks(splits.merit[nearest]).argmin()])

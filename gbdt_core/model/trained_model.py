@@ -11,6 +11,7 @@ from gbdt_core.errors import InputError, warn
 from gbdt_core.model.ensemble import Ensemble
 from gbdt_core.model.fit import Fit
 from gbdt_core.model.node_splits import NodeSplits
+from gbdt_core.model.split_criterion import criterion_of
 from gbdt_core.model.tree_nodes import Node, Tree
 from gbdt_core.settings import Settings
 from gbdt_core.specs import Spec
@@ -35,6 +36,7 @@ class Model:
     ) -> None:
         self.ensemble, self.settings, self._fit = ensemble, settings, fit
         self.loss, self.n_trees = ensemble.loss, ensemble.n_rounds
+        self.method, self.criterion = settings.rules, criterion_of(settings)
         self.features = [feature.name for feature in ensemble.features]
         self.target, self.classes, self.class_names = (
             target.name,
@@ -75,6 +77,19 @@ class Model:
         if self.classes is not None and self.loss.is_multiclass:
             names = pd.MultiIndex.from_product([names, list(self.classes)])
         return pd.DataFrame(scores.reshape(len(names), len(index)).T, index, names, copy=False)
+
+    def contributions(self, rows: Rows, label: object = None) -> pd.DataFrame:
+        """A SHAP value for each feature, then "baseline". Each line adds up to the f that predicts.
+
+        `label` is the class, of three or more; the default is the first.
+        """
+        frame, output = _as_frame(rows), self._output_of(label)
+        values, notices = self.encode(frame)
+        warn(notices)
+        baseline, parts = self.ensemble.contributions(values, output, self.n_trees_used)
+        table = pd.DataFrame(parts.T, frame.index, self.features, copy=False)
+        table.insert(len(self.features), "baseline", baseline, allow_duplicates=True)
+        return table
 
     def split_table(self, tree: int = 1, node: int = 1, label: object = None) -> pd.DataFrame:
         """Every candidate of a node. `label` is the tree's class; the default is the first."""

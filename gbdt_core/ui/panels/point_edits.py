@@ -18,6 +18,7 @@ from gbdt_core.tables.table_edits import RowEdit
 from gbdt_core.tables.typed_columns import Column, Role
 from gbdt_core.ui.state import browser_tab
 from gbdt_core.ui.state.scene import Scene
+from gbdt_core.ui.state.session import page_state
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.wording.messages import _
 
@@ -39,7 +40,7 @@ def _cell(column: Column, coordinate: float) -> object:
         return pd.Timestamp(coordinate, unit="ms").round("D" if size > 9 * 86_400 else "s")
     if column.kind is Role.TIME:
         return time_text(round(coordinate / 60) * 60 if size > 3600 else round(coordinate))
-    decimals = -math.floor(math.log10(size / _STEPS_ACROSS))
+    decimals = -round(math.log10(size / _STEPS_ACROSS))
     keeps_whole = are_whole(filled).all() and size >= 10
     return one_way_text(float(round(coordinate, min(decimals, 0) if keeps_whole else decimals)))
 
@@ -59,7 +60,7 @@ def _cells_at(
 
 
 def drag_point(visit: Visit, features: Sequence[int], move: Mapping[str, Any]) -> None:
-    scene = Scene.now(visit)
+    scene, page_state().dragged_row = Scene.now(visit), move["row"]
     if 0 < move["row"] <= len(visit.project.source):
         show_features(scene, features)  # Or the edit could change what the picture is of.
         edit = RowEdit({move["row"] - 1: _cells_at(scene, features, move)})
