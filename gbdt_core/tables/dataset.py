@@ -12,7 +12,6 @@ from gbdt_core.engine.histograms import MAX_ROWS
 from gbdt_core.engine.sorted_columns import Columns, sort_columns
 from gbdt_core.errors import InputError
 from gbdt_core.settings import MAX_CLASSES
-from gbdt_core.tables.cell_texts import are_whole
 from gbdt_core.tables.column_roles import Reason
 from gbdt_core.tables.row_encoding import Feature
 from gbdt_core.tables.settled_table import Table
@@ -123,9 +122,9 @@ class Dataset:
 
     @cached_property
     def n_possible_classes(self) -> int:
-        """Of a target whose few, repeated whole numbers might be labels. Otherwise 0."""
+        """Of a target whose few, repeated numbers might be labels. Otherwise 0."""
         values = self._target.values[self.rows]
-        if self._target.kind is not Role.NUMBER or not are_whole(values).all():
+        if self._target.kind is not Role.NUMBER or self._target.strays:
             return 0
         count = len(pd.unique(values))
         return count if 2 <= count <= min(_FEW_VALUES, len(values) / 2) else 0

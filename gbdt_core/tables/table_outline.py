@@ -154,7 +154,8 @@ def _header_at(row: int, head: Sequence[Line]) -> Header:
     names, start, notices = ["" if is_empty([name]) else name for name in names], row + 1, []
     if len(below) > 1 and _is_rule("".join(below[0][1])):
         start = below.pop(0)[0] + 1
-    if len(below) > 1 and _Cells([(row, names), *below], len(names)).gives_units(1):
+    may_be_units = len(below) > 1 and any(names_a_unit(cell.strip()) for cell in below[0][1])
+    if may_be_units and _Cells([(row, names), *below], len(names)).gives_units(1):
         text = _(
             "The line of units under the header was left out: {line}.", line=quoted_lines(below[:1])
         )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from gbdt_core.engine.loss_functions import LOSSES
 from gbdt_core.errors import InputError
 from gbdt_core.tables.column_roles import Assignment
 from gbdt_core.tables.table_edits import merge_spellings
@@ -60,7 +61,9 @@ def offers(visit: Visit) -> None:
         data = visit.bench.trainer(project).data
     except InputError:  # The page says what is wrong when it trains.
         return
-    if data.n_possible_classes and not data.looks_like_classes and visit.settings.loss is None:
+    loss = visit.settings.loss
+    classifies = LOSSES[loss].classifies if loss else data.looks_like_classes
+    if data.n_possible_classes and not classifies:
         label = _("Treat as {count} classes", count=data.n_possible_classes)
         widgets.button(label, partial(visit.choose, loss="log_loss"), key="as_classes")
     if names := data.unevenly_spelled:
