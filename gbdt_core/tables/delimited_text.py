@@ -3,7 +3,9 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -36,6 +38,7 @@ _FILLED_TOO_LARGE = N_(
     "With its short rows filled out, the table is larger than the limit of {megabytes:,} MB."
 )
 _BATCH_ROWS = 20_000
+_LEAST_HALF = 2**17  # Bytes. A smaller file is not worth a second core.
 _END = "\ue000end"  # A last line of our own: an unclosed quote swallows it.
 # Those who type one of these mix it with another. It becomes the second, outside quotes.
 _MIXED = {" ": ("\t", " "), "，": ("，", ",")}
@@ -193,39 +196,56 @@ def _split_quickly(
         return None
     if has_quotes and (f"{separator} {quote}".encode() in text or text.count(quote.encode()) % 2):
         return None
-    names = [str(index) for index in range(fitter.width)]
-    odd: dict[int, str] = {}  # By line.
+    # On threads of its own, Arrow would not number the lines. So each core gets a half.
+    content, middle = pa.py_buffer(text), text.find(b"\n", max(len(text) // 2, _LEAST_HALF)) + 1
+    if has_quotes and text.count(quote.encode(), 0, middle) % 2:  # It is inside a cell.
+        return None
+    halves = [content[:middle], content[middle:]] if 0 < middle < len(text) else [content]
+    parse = partial(_parse, dialect=dialect, width=fitter.width, has_quotes=has_quotes)
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            parsed = list(pool.map(parse, halves, (first - 1, 0)))
+    except pa.ArrowInvalid:
+        return None
+    odd, n_before = {}, 0
+    for table, lines in parsed:
+        odd |= {n_before + number: line for number, line in lines.items()}
+        n_before = first - 1 + len(table) + len(lines)
+    table = pa.concat_tables([table for table, _odd in parsed])
+    if len(table) + len(odd) != n_rows:
+        return None
+    return _with_odd_lines(table, odd, dialect, fitter).columns
+
+
+def _parse(
+    content: pa.Buffer, n_skipped: int, dialect: _Dialect, width: int, has_quotes: bool
+) -> tuple[pa.Table, dict[int, str]]:
+    """The rows of that width, and the other lines by their numbers."""
+    names = [str(index) for index in range(width)]
+    odd: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
         odd[row.number] = row.text
         return "skip" if len(odd) <= _BATCH_ROWS else "error"
 
-    # Arrow numbers the lines only on one thread. Counting separators tells if that is needed.
-    n_separators = np.count_nonzero(np.frombuffer(text, np.uint8) == ord(separator))
-    is_even = n_separators == n_lines * (fitter.width - 1)
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.py_buffer(text),
-            pyarrow.csv.ReadOptions(use_threads=is_even, skip_rows=first - 1, column_names=names),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                quote_char=quote,
-                newlines_in_values=has_quotes,
-                ignore_empty_lines=False,
-                invalid_row_handler=None if is_even else set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
-    except pa.ArrowInvalid:
-        return None
-    if len(table) + len(odd) != n_rows:
-        return None
-    return _with_odd_lines(table, odd, dialect, fitter).columns
+    table = pyarrow.csv.read_csv(
+        content,
+        pyarrow.csv.ReadOptions(use_threads=False, skip_rows=n_skipped, column_names=names),
+        pyarrow.csv.ParseOptions(
+            delimiter=dialect.separator,
+            quote_char=dialect.quote,
+            newlines_in_values=has_quotes,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
+    return table, odd
 
 
 def _with_odd_lines(

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from gbdt_core import InputError
 from tests.conftest import train
 from tests.tables.test_table_reader import read, workbook
 
@@ -93,9 +94,14 @@ def test_row_names_are_no_feature(name):
     assert train(read(f"{name}x,y\n7,1,2\n9,3,4\n8,5,6\n")[0]).features == ["x"]
 
 
-@pytest.mark.parametrize("step", [2, 70])
-def test_short_rows_keep_their_places(step):
-    lines = [f"{row},{row}" if row % step == 1 else f"{row},{row},{row}" for row in range(201)]
+@pytest.mark.parametrize(("n_rows", "step"), [(201, 2), (30_000, 7000), (30_000, 100)])
+def test_short_rows_keep_their_places(n_rows, step):
+    lines = [f"{row},{row}" if row % step == 1 else f"{row},{row},{row}" for row in range(n_rows)]
     table, notices = read("a,b,c\n\n" + "\n".join(lines))
-    assert table["a"].tolist() == list(range(201)) and "first on line 4" in notices
-    assert table.index[table["c"].isna()].tolist() == list(range(1, 201, step))
+    assert table["a"].tolist() == list(range(n_rows)) and "first on line 4" in notices
+    assert table.index[table["c"].isna()].tolist() == list(range(1, n_rows, step))
+
+
+def test_a_long_row_far_down_is_refused_with_its_line():
+    with pytest.raises(InputError, match="Line 60,003 has 3 cells"):
+        read("Title\na,b\n" + "10,20\n" * 60_000 + "1,2,3\n4,5\n")
