@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-oldest lint bench pictures requirements
+.PHONY: run test test-oldest lint bench pictures messages requirements
 
 run: .venv/.run
 	$(BIN)/gbdt-explorer $(ARGS)
@@ -29,6 +29,9 @@ bench: .venv/.dev
 
 pictures: .venv/.dev
 	$(BIN)/python -m scripts.make_pictures
+
+messages: .venv/.dev
+	$(BIN)/python -m scripts.update_catalogues
 
 requirements: .venv/.run
 	$(BIN)/pip install --quiet uv

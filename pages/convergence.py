@@ -11,7 +11,9 @@ scene = Scene.for_page(shell.enter())
 model = scene.model
 
 pickers.status_lines(scene)
-fit_panels.advice(scene)
+with widgets.slot():
+    if scene.visit.view.convergence_tab != "rates":  # That tab gives its own advice.
+        fit_panels.advice(scene)
 
 fit_tab, quality_tab, rates_tab = widgets.tabs(
     "convergence_tab",

@@ -19,7 +19,7 @@ with widgets.slot():
 file_panel, python_panel = widgets.panels()
 with file_panel:
     widgets.heading(_("Files"))
-    share_panels.project_download(visit, view, "project")
+    share_panels.project_download(visit, view)
     widgets.note(
         _("The table, roles and settings. Upload it on the Data page, or open it in Python.")
     )

@@ -42,8 +42,15 @@ def moons(random: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame({"x1": x1, "x2": x2, "moon": np.where(is_lower, "lower", "upper")}).round(2)
 
 
+def xor(random: np.random.Generator) -> pd.DataFrame:
+    x1, x2 = random.choice([-1, 1], (2, 200)) * random.uniform(0.05, 1, (2, 200))
+    signs = np.where(x1 * x2 > 0, "same", "differ")
+    return pd.DataFrame({"x1": x1, "x2": x2, "signs": signs}).round(2)
+
+
 if __name__ == "__main__":
     random = np.random.default_rng(7)
     tables = {"cars": cars(), "penguins": penguins(), "wave": wave(random), "moons": moons(random)}
+    tables["xor"] = xor(np.random.default_rng(8))
     for name, table in tables.items():
         table.to_csv(DATA / f"{name}.csv", index=False, float_format="%g", lineterminator="\n")

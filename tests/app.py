@@ -11,7 +11,7 @@ from scripts.driver import ROOT
 TABS = {
     "convergence": ("convergence_tab", ["quality", "rates"]),
     "predict": ("receipt_tab", ["feature"]),
-    "practice": ("practice_tab", ["what_if", "teachers"]),
+    "practice": ("practice_tab", ["what_if", "challenges", "teachers"]),
 }
 
 

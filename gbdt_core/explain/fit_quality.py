@@ -33,7 +33,9 @@ def what_moved(old: Model, new: Model) -> str:
         else _("The training loss went from {was} to {now}.", was=was, now=now)
     )
     if not old.fit.shares_trees_with(new.fit):
-        return sentences(_first_difference(old, new), loss)
+        is_redrawn = new.fit.has_held_out and len(old.data.rows) != len(new.data.rows)
+        redrawn = _("The held-out rows were drawn anew.") * is_redrawn
+        return sentences(redrawn, _first_difference(old, new), loss)
     change = new.n_trees_used - old.n_trees_used
     if change > 0:
         return sentences(ngettext("{count:,} tree added.", "{count:,} trees added.", change), loss)

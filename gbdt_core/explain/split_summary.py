@@ -104,7 +104,7 @@ class SplitSummary:
         for splits in self.splits:
             self.count += len(splits.allowed)
             self.n_best += int(splits.tied.sum())
-            self.node_loss = candidate_at(splits, 0).total_loss
+            self._unsplit = candidate_at(splits, 0)
             ranks = np.where(splits.allowed, model.criterion.ranks(splits.merit), np.inf)
             ranks[splits.tied] = -np.inf
             self.best_per_feature.append(candidate_at(splits, int(ranks.argmin())))
@@ -203,11 +203,11 @@ class SplitSummary:
         if winner is None:
             return sentences(why_leaf(model, self.node), self._unused())
         wins = _(
-            N_("{rule} wins, with a gain of {merit}.")
+            N_("{rule} wins, with a gain of {merit} over the node's own similarity, {before}.")
             if model.method.uses_gain
             else N_("{rule} wins: the loss goes from {before} to {merit}."),
             rule=describe(model, winner.rule),
-            before=self.write.loss(self.node_loss),
+            before=self.write.loss(sum(self._unsplit.scores)),
             merit=self.write.loss(winner.merit),
         )
         tied = [describe(model, each.rule) for each in self.with_verdict(Verdict.TIED)[:2]]

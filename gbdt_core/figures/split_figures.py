@@ -70,7 +70,7 @@ def loss_by_threshold(
     title = _("categories of {feature} on the left", feature=plain(along.feature.name, 24))
     xaxis = style.axis(title) if along.is_category else along.layout()
     return style.figure(
-        traces, height, showlegend=True, xaxis=xaxis, yaxis=style.axis(criterion.merit_name)
+        traces, height, showlegend=height > 150, xaxis=xaxis, yaxis=style.axis(criterion.merit_name)
     )
 
 

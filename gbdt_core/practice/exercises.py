@@ -23,14 +23,14 @@ from gbdt_core.practice.questions import (
 from gbdt_core.practice.split_questions import split_questions
 from gbdt_core.tables.typed_columns import Role
 from gbdt_core.wording.formulas import Worked
-from gbdt_core.wording.messages import _, sentences
+from gbdt_core.wording.messages import N_, _, sentences
 
 
 class Exercise:
     """The last round of a small model."""
 
     def __init__(self, model: Model, output: int, seed: int, note: str = "") -> None:
-        self.model, self.output, self.note, self._seed = model, output, note, seed
+        self.model, self.output, self.note, self.seed = model, output, note, seed
         self.step = Round(model, model.n_trees, output)
         self._rows, self._rate = all_rows(model), model.ensemble.rate
         self._row_labels = [_("row {number}", number=row + 1) for row in self._rows]
@@ -38,9 +38,9 @@ class Exercise:
     @cached_property
     def questions(self) -> list[Question]:
         return [
-            self._start(),
+            *[self._start()] * (self.model.settings.start is None),  # A chosen one is given.
             *(self._derivatives() if self.model.method.uses_gain else [self._residuals()]),
-            *split_questions(self.step, self._seed),
+            *split_questions(self.step, self.seed),
             self._leaf_values(),
             self._update(),
             self._new_row(),
@@ -55,7 +55,7 @@ class Exercise:
         """The table, with a column for each result that the learner has reached."""
         step, loss = self.step, self.model.loss
         done, columns = [question.topic for question in self.questions[:n_answered]], {}
-        if done or step.number > 1:
+        if done or step.number > 1 or self.model.settings.start is not None:
             names = self.model.class_names if loss.is_multiclass else [""]
             for name, scores in zip(names, step.scores_before, strict=True):
                 columns[f"{step.before_name} {name}".strip()] = scores
@@ -177,7 +177,7 @@ class Exercise:
         table, root = self.model.data.values, self.step.tree.root.rule
         features = np.arange(len(table))
         for shift in self._rows:
-            values = table[features, (self._seed + shift + features) % len(self._rows)]
+            values = table[features, (self.seed + shift + features) % len(self._rows)]
             if np.isfinite(root.threshold):
                 values[root.feature] = root.threshold
             if not (table == values[:, None]).all(axis=0).any():
@@ -208,7 +208,9 @@ class Exercise:
             right, asked, tolerance = loss.fitted(right), loss.fitted_symbol, 0.002
             question = _("What is its probability {name} after this round?", name=asked)
         given = _(
-            "A new row has {cells}, and its {name} is {value}.",
+            N_("A new row has {cells}, and its {name} is {value}.")
+            if step.number > 1
+            else N_("A new row has {cells}."),  # Its f_0 is the first question's answer.
             cells=cells_of(model, row),
             name=step.before_name,
             value=step.write.long(before[0]),

@@ -10,6 +10,7 @@ from gbdt_core.explain.feature_effects import most_important
 from gbdt_core.limits import LOCAL
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.training import Trainer
+from gbdt_core.practice.exercises import Exercise
 from gbdt_core.settings import Settings
 from gbdt_core.tables.dataset import Dataset
 from gbdt_core.tables.settled_table import Table
@@ -109,3 +110,17 @@ def _train(
 ) -> Model:
     data = Dataset(replace(Table.of(frame), spelling=spelling), frame.columns[-1], roles)
     return Trainer(data, LOCAL).fit(replace(settings, validation=0, subsample=1, patience=None))
+
+
+def make_exercise(
+    model: Model, settings: Settings, seed: int, features: list[int], output: int
+) -> Exercise:
+    """With no features, it is on a generated table."""
+    if not features:
+        small, note = random_table(model, settings, seed), _("These six pupils are generated.")
+        return Exercise(small, min(output, small.loss.n_outputs - 1), seed, note)
+    small, note = from_model(model, settings, seed, features, output)
+    same_class = (
+        small.class_names.index(model.output_name(output)) if small.loss.is_multiclass else 0
+    )
+    return Exercise(small, same_class, seed, note)

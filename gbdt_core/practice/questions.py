@@ -22,6 +22,7 @@ class Slip(Enum):
     LESS_OR_EQUAL = N_("That sends a value equal to the threshold left. The rule is <, not ≤.")
     OLD_RESIDUALS = N_("That uses the previous round's residuals. Each round computes new ones.")
     PROBABILITY_MIX = N_("That mixes up the probability p and the log-odds f.")
+    SIZE_KEPT = N_("That is y − f itself. Absolute error keeps only its sign.")
     MEAN_FOR_MEDIAN = N_("That is the mean. Absolute error takes the median.")
     MEDIAN_FOR_MEAN = N_("That is the median. Squared error takes the mean.")
     SUM_FOR_MEAN = N_("That is only the sum: it has not been divided.")

@@ -19,11 +19,12 @@ def of_start(step: Round) -> Slips:
     average = observed.mean(keepdims=True)
     if loss.classifies:
         return [(Slip.PROBABILITY_MIX, average)]
+    if loss.leaf_rule is LeafRule.MEDIAN:
+        return [(Slip.MEAN_FOR_MEDIAN, average)]
     return [
-        (Slip.MEAN_FOR_MEDIAN, average),
         (Slip.MEDIAN_FOR_MEAN, np.median(observed, keepdims=True)),
         (Slip.SUM_FOR_MEAN, observed.sum(keepdims=True)),
-    ] * (loss.leaf_rule is not LeafRule.NEWTON_STEP)
+    ] * (loss.leaf_rule is LeafRule.MEAN)
 
 
 def _sign_slip(step: Round) -> Slip:
@@ -41,8 +42,10 @@ def _carried_residuals(step: Round) -> Slips:
 
 
 def of_residuals(step: Round) -> Slips:
-    mixed_up = [(Slip.PROBABILITY_MIX, step.observed - step.before)]
-    return _carried_residuals(step) + mixed_up * step.model.loss.classifies
+    loss, plain = step.model.loss, step.observed - step.before
+    mixed_up = [(Slip.PROBABILITY_MIX, plain)] * loss.classifies
+    unsigned = [(Slip.SIZE_KEPT, plain)] * (loss.leaf_rule is LeafRule.MEDIAN)
+    return _carried_residuals(step) + mixed_up + unsigned
 
 
 def of_gradients(step: Round) -> Slips:

@@ -110,9 +110,8 @@ def _against_least_gain(step: Round, best: Candidate, least_gain: float) -> Ques
     return NumberQuestion(
         Topic.LEAST_GAIN,
         _(
-            "With γ = {gamma}, what is gain − γ for the root's best candidate, {rule}?",
+            "With γ = {gamma}, what is gain − γ for the root's best candidate?",
             gamma=number(least_gain),
-            rule=describe(step.model, best.rule),
         ),
         _("If it is negative, the split is pruned, unless a split under it stays.")
         if step.model.method.prunes

@@ -3,6 +3,7 @@
 import base64
 import binascii
 import zlib
+from urllib.parse import urlsplit
 
 import pandas as pd
 
@@ -50,6 +51,12 @@ def make_link(base: str, project: Project, view: View) -> str | None:
     page, token = "" if view.page == PAGES[0] else view.page, pack(to_json(project, view))
     link = f"{base.rstrip('/')}/{page}?{TABLE_KEY}={LINKED_TABLE}{FRAGMENT_START}{token}"
     return link if len(link) < MAX_LINK_CHARACTERS else None
+
+
+def is_local(address: str) -> bool:
+    """On any other computer, it would name that computer."""
+    host = urlsplit(address).hostname or ""
+    return host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")
 
 
 def open_link(token: str, limits: Limits) -> tuple[Project, View]:

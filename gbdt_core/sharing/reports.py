@@ -1,6 +1,8 @@
 """The worked solution, the worksheet and its answer key, each as one HTML file."""
 
-from collections.abc import Mapping
+import io
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,9 +23,10 @@ from gbdt_core.model.tree_nodes import Node
 from gbdt_core.practice.exercises import Exercise
 from gbdt_core.settings import SPECS, choice_title
 from gbdt_core.wording.digits import ColumnFormat, Notation
-from gbdt_core.wording.messages import _, rows_counted, sentences
+from gbdt_core.wording.messages import _, language, rows_counted, sentences
 
-MOST_TREES, MOST_ROWS = 30, 20
+MOST_ROWS, _MOST_TREES, _TREES_OF_A_LARGE_TABLE = 20, 30, 3
+_SHEET_CHARACTERS, _WIDEST_COLUMN = 88, 30
 _MOST_CANDIDATES, _MOST_NODES, _MOST_PREDICTIONS = 24, 7, 3
 
 
@@ -36,15 +39,36 @@ def _templates() -> jinja2.Environment:
     )
 
 
-def _render(template: str, model: Model, **values: Any) -> bytes:
+def _render(template: str, **values: Any) -> bytes:
+    page = _templates().get_template(template)
+    return page.render(_=_, language=language.get(), in_parts=_in_parts, **values).encode()
+
+
+def _settings_of(model: Model) -> str:
     chosen = {name: value for name, value in vars(model.settings).items() if value is not None}
-    settings = [
+    return "; ".join(
         f"{_(SPECS[name].label)}: {choice_title(name, value)}"
         for name, value in chosen.items()
         if value or name != "max_step"
-    ]
-    page = _templates().get_template(template)
-    return page.render(_=_, model=model, settings=settings, **values).encode()
+    )
+
+
+def _in_parts(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """As many columns at a time as a sheet of A4 holds."""
+    first, used = 0, 0
+    for place, (name, cells) in enumerate(frame.items()):
+        longest = max(map(len, [*str(name).split(), *map(str, cells)]), default=0)
+        width = min(longest, _WIDEST_COLUMN) + 2
+        if used + width > _SHEET_CHARACTERS:
+            yield frame.iloc[:, first:place]
+            first, used = place, 0
+        used += width
+    yield frame.iloc[:, first:]
+
+
+def most_trees(model: Model) -> int:
+    """A table that is not printed whole cannot be checked by hand, so a few show the idea."""
+    return _MOST_TREES if len(model.data.rows) <= MOST_ROWS else _TREES_OF_A_LARGE_TABLE
 
 
 def _printed(
@@ -137,14 +161,15 @@ def _prediction(model: Model, values: np.ndarray, n_rounds: int) -> dict[str, An
 
 def worked_solution(model: Model, name: str, new_rows: pd.DataFrame) -> bytes:
     outputs, rows = range(model.loss.n_outputs), all_rows(model)[:MOST_ROWS]
-    n_rounds = min(model.n_trees_used, max(MOST_TREES // len(outputs), 1))
+    n_rounds = min(model.n_trees_used, max(most_trees(model) // len(outputs), 1))
     try:
         predicted, problem = model.encode(new_rows.head(_MOST_PREDICTIONS))[0].T, ""
     except InputError as error:
         predicted, problem = np.empty(0), str(error)
     return _render(
         "solution.html",
-        model,
+        model=model,
+        settings=_settings_of(model),
         name=name,
         early_stop=early_stop(model),
         table=_printed(row_table(model, rows, {}, range(len(model.features))), model.notation),
@@ -162,14 +187,25 @@ def worked_solution(model: Model, name: str, new_rows: pd.DataFrame) -> bytes:
     )
 
 
-def worksheet(exercise: Exercise, with_answers: bool) -> bytes:
-    model = exercise.model
-    return _render(
-        "worksheet.html",
-        model,
-        exercise=exercise,
-        with_answers=with_answers,
-        meaning=meaning_of_y(model, exercise.output),
-        table=_printed(exercise.table(len(exercise.questions) * with_answers), exercise.step.write),
-        tree=_outline(model, exercise.step.tree.root),
-    )
+def _sheet(exercise: Exercise, with_answers: bool) -> dict[str, Any]:
+    model, n_answered = exercise.model, len(exercise.questions) * with_answers
+    return {
+        "exercise": exercise,
+        "settings": _settings_of(model),
+        "meaning": meaning_of_y(model, exercise.output),
+        "table": _printed(exercise.table(n_answered), exercise.step.write),
+        "tree": _outline(model, exercise.step.tree.root),
+    }
+
+
+def worksheet(exercises: Sequence[Exercise], with_answers: bool) -> bytes:
+    """Each starts on a new page, under its number."""
+    sheets = [_sheet(exercise, with_answers) for exercise in exercises]
+    return _render("worksheet.html", sheets=sheets, with_answers=with_answers)
+
+
+def class_set(exercises: Sequence[Exercise]) -> bytes:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("worksheets.html", worksheet(exercises, with_answers=False))
+        archive.writestr("answer_key.html", worksheet(exercises, with_answers=True))
+    return packed.getvalue()

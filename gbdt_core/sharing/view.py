@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gbdt_core.practice.challenges import CHALLENGES
 from gbdt_core.settings import MAX_CLASSES
 from gbdt_core.specs import described, specs_of
 from gbdt_core.wording.messages import N_
@@ -88,7 +89,7 @@ class View:
     receipt_tab: str = _one_of("receipt_tab", "tree", "feature")
     receipt_page: int = _count(1, "receipt_page", 1)
 
-    practice_tab: str = _one_of("practice_tab", "exercise", "what_if", "teachers")
+    practice_tab: str = _one_of("practice_tab", "exercise", "what_if", "challenges", "teachers")
     exercise_source: str = _one_of("exercise_on", "table", "random")
     exercise_seed: int = _count(0, "exercise")
     exercise_round: int = _count(1, "exercise_round", 1, 1000)
@@ -99,6 +100,9 @@ class View:
     steps_done: int = _count(0, "done", high=99)
     steps_check: int = _count(0, "check")  # Of those steps' answers: see `Exercise.checksum`.
     what_if: int = _count(0, "what_if")
+    student: int = _count(0, "student", high=1)  # Practice shows the exercise and nothing else.
+    variants: int = _count(30, "variants", 2, 99)
+    challenge: str = _one_of("challenge", "none", *CHALLENGES)
 
     library: str = _one_of("library", "XGBoost", "LightGBM", "scikit-learn")
     link_page: str = _one_of("link_page", *PAGES[:-1])

@@ -29,60 +29,73 @@ EXAMPLES = {
     example.name: example
     for example in (
         Example(
-            "height",
+            N_("height"),
             N_("Four people's heights from their age and weight: small enough to check by hand."),
             Settings(n_trees=5, learning_rate=0.1, max_depth=1),
             {"id": 5, "age": 25, "weight": 65},
         ),
         Example(
-            "rents",
+            N_("rents"),
             N_("Five flats, one of them very dear. Compare squared error with absolute error."),
             Settings(n_trees=3, learning_rate=1, max_depth=1, threshold="midpoint"),
             {"sqfeet": 875},
         ),
         Example(
-            "dosage",
+            N_("dosage"),
             N_("Four doses of a drug and their effects: one XGBoost tree, to try λ and γ on."),
             Settings(n_trees=1, learning_rate=0.3, max_depth=2, method="xgboost", l2=0, start=0.5),
             {"dosage": 22},
         ),
         Example(
-            "textbook",
+            N_("textbook"),
             N_("Ten points and six stumps, starting from 0, as in Li Hang's textbook."),
             Settings(n_trees=6, learning_rate=1, max_depth=1, threshold="midpoint", start=0),
             {"x": 4.2},
         ),
         Example(
-            "wave",
+            N_("wave"),
             N_("A generated noisy wave with one feature: watch small steps add up to a curve."),
             Settings(n_trees=60, learning_rate=0.2, max_depth=2, validation=0.25),
             {"x": 4.5},
         ),
         Example(
-            "cars",
+            N_("cars"),
             N_("Miles per gallon of 398 cars from 1970 to 1982, with a category and a few blanks."),
             Settings(n_trees=100, learning_rate=0.1, max_depth=3, validation=0.2),
         ),
         Example(
-            "penguins",
+            N_("penguins"),
             N_("Three penguin species from their measurements, with blanks and categories."),
             Settings(n_trees=30, learning_rate=0.2, max_depth=2, validation=0.2),
         ),
         Example(
-            "moons",
+            N_("moons"),
             N_("Two generated, interlocking half moons: boxes add up to a curved boundary."),
             Settings(n_trees=50, learning_rate=0.2, max_depth=3, validation=0.25),
             {"x1": 0.5, "x2": 0.25},
         ),
+        Example(
+            N_("xor"),
+            N_("A generated chequerboard of four squares: neither feature says anything alone."),
+            Settings(n_trees=50, learning_rate=0.2, max_depth=3, validation=0.25),
+            {"x1": 0.5, "x2": -0.5},
+        ),
+        Example(
+            N_("height_zh"),
+            N_("The height table with its columns in Chinese."),
+            Settings(n_trees=5, learning_rate=0.1, max_depth=1),
+            {"id": 5, "年龄": 25, "体重": 65},
+        ),
     )
 }
 DEFAULT_EXAMPLE = EXAMPLES["height"]
+FIRST_EXAMPLES = {"zh": EXAMPLES["height_zh"]}  # By language, for an address that says nothing.
 
 
 def find_example(name: object) -> Example:
     if not isinstance(name, str) or name not in EXAMPLES:
         message = N_("There is no example {name}. There are {examples}.")
-        raise InputError(_(message, name=quoted(name), examples=listed([*EXAMPLES], 9)))
+        raise InputError(_(message, name=quoted(name), examples=listed([*EXAMPLES], len(EXAMPLES))))
     return EXAMPLES[name]
 
 

@@ -12,7 +12,7 @@ from gbdt_core.paths import APP_FOLDER
 from gbdt_core.sharing.links import TABLE_KEY
 from gbdt_core.sharing.view import PAGE_TITLES, PAGES
 from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE
-from gbdt_core.ui.controls import settings_sidebar, widgets
+from gbdt_core.ui.controls import live, settings_sidebar, widgets
 from gbdt_core.ui.panels import source_panels
 from gbdt_core.ui.state import address_bar, browser_tab, memory_release
 from gbdt_core.ui.state.session import current_visit, page_state
@@ -25,7 +25,7 @@ from gbdt_core.ui.streamlit_workarounds import (
     run_page,
     wait_for_a_rerun,
 )
-from gbdt_core.wording.messages import _
+from gbdt_core.wording.messages import ENGLISH, LANGUAGES, _, language
 
 _FOLDER = Path(__file__).parent
 _SHEETS = [(_FOLDER / name).read_text(encoding="utf-8") for name in ("style.css", "live.css")]
@@ -37,13 +37,26 @@ def page_file(name: str) -> Path:
     return APP_FOLDER / "pages" / f"{name}.py"
 
 
+def _browser_language() -> str:
+    code = (st.context.locale or "").partition("-")[0].lower()
+    return code if code in LANGUAGES else ENGLISH
+
+
+def _is_for_students(visit: Visit | None) -> bool:
+    return visit is not None and bool(visit.view.student) and visit.view.page == "practice"
+
+
 def navigation() -> Any:
+    """It comes first in every run, so it also sets the run's language."""
+    visit, asked = st.session_state.get("visit"), st.query_params.get(address_bar.LANGUAGE_KEY)
+    language.set(visit.language if visit else asked if asked in LANGUAGES else _browser_language())
     # No icons: Streamlit would fetch the page's one from Google, for the browser tab.
     pages = [
         st.Page(page_file(name), title=_(PAGE_TITLES[name]), default=name == PAGES[0])
         for name in PAGES
     ]
-    return st.navigation(pages, expanded=True)
+    position: Any = "hidden" if _is_for_students(visit) else "sidebar"
+    return st.navigation(pages, position=position, expanded=True)
 
 
 def enter() -> Visit:
@@ -63,6 +76,7 @@ def _begin(name: str, given: dict[str, str]) -> None:
     visit = Visit(HOSTED.overridden())
     keep_uploads_in_memory(visit.limits.for_projects.n_bytes)
     hide_tracebacks()
+    visit.browser_language = _browser_language()
     visit.look(page=name)
     if page_state().missed:
         visit.awaited = browser_tab.RESUMED
@@ -107,7 +121,8 @@ def run(page: Any) -> None:
     with header():
         st.title("GBDT Explorer" if name == PAGES[0] else page.title, anchor=False, width="content")
     with st.container(key="on_top"):
-        if visit.width == browser_tab.NARROW and not visit.awaited and not visit.missing:
+        has_settings = not (visit.awaited or visit.missing or _is_for_students(visit))
+        if visit.width == browser_tab.NARROW and has_settings:
             settings_sidebar.sliders(visit)
     # Fixed places, so that a message coming or going does not rebuild the page under it.
     hidden, problem, status = st.container(key="hidden"), st.empty(), st.empty()
@@ -122,7 +137,11 @@ def run(page: Any) -> None:
     else:
         if not state.is_mid_gesture:
             address_bar.write(visit)
-        settings_sidebar.draw(visit)
+        if _is_for_students(visit):
+            with header():
+                live.show(settings_sidebar.language_switch(visit), "language", 190)
+        else:
+            settings_sidebar.draw(visit)
         try:
             with st.spinner(_("Working…")):
                 run_page(page)

@@ -196,8 +196,13 @@ class Worked:
     numbers: str
     result: str
 
+    @property
+    def lead(self) -> str:
+        """All that stands before the result."""
+        return self.name if self.numbers == self.result else f"{self.name} = {self.numbers}"
+
     def __str__(self) -> str:
-        return f"{self.name} = {self.numbers} = {self.result}"
+        return f"{self.lead} = {self.result}"
 
 
 def work_out(

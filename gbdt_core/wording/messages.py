@@ -1,14 +1,45 @@
 """Sentences for users. Each is one whole message with named fields, marked for gettext."""
 
 import gettext
-from collections.abc import Sequence
+import io
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar, copy_context
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
 
-_ENGLISH = gettext.NullTranslations()
+Result = TypeVar("Result")
+
+ENGLISH = "en"
+LANGUAGES = {ENGLISH: "English", "zh": "中文"}
+language = ContextVar("language", default=ENGLISH)  # Each visitor's thread has its own.
+
+
+def catalogue_file(code: str) -> Path:
+    return Path(__file__).with_name(f"{code}.po")
+
+
+@cache
+def _translations(code: str) -> gettext.NullTranslations:
+    """Compiled here, so that a checkout needs no build step."""
+    if code == ENGLISH:
+        return gettext.NullTranslations()
+    from babel.messages import mofile, pofile  # English starts sooner without it.
+
+    with catalogue_file(code).open("rb") as file:
+        mofile.write_mo(compiled := io.BytesIO(), pofile.read_po(file))
+    return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
 
 
 def catalogue() -> gettext.NullTranslations:
     """The messages in the reader's language."""
-    return _ENGLISH
+    return _translations(language.get())
+
+
+def in_language(code: str, action: Callable[[], Result]) -> Result:
+    context = copy_context()
+    context.run(language.set, code)
+    return context.run(action)
 
 
 def _(message: str, /, **fields: object) -> str:
@@ -26,8 +57,8 @@ def N_(message: str) -> str:
 
 
 def sentences(*texts: str) -> str:
-    """Empty ones are left out."""
-    return " ".join(filter(None, texts))
+    """Empty ones are left out. A Chinese full stop brings its own space."""
+    return " ".join(filter(None, texts)).replace("。 ", "。")
 
 
 def shorten(text: str, most: int = 40) -> str:
@@ -41,10 +72,10 @@ def quoted(value: object) -> str:
 def listed(items: Sequence[str], most: int = 5, count: int = 0) -> str:
     """Join items for a sentence. `count` is how many there are, if these are only the first."""
     if (n_more := max(count, len(items)) - min(most, len(items))) > 0:
-        return _("{items} and {count:,} more", items=", ".join(items[:most]), count=n_more)
+        return _("{items} and {count:,} more", items=_(", ").join(items[:most]), count=n_more)
     if len(items) < 2:
         return "".join(items)
-    return _("{items} and {last}", items=", ".join(items[:-1]), last=items[-1])
+    return _("{items} and {last}", items=_(", ").join(items[:-1]), last=items[-1])
 
 
 def rows_counted(count: int) -> str:

@@ -58,7 +58,9 @@ def test_a_right_answer_is_never_marked_wrong(model, seed):
             assert not question.mark(
                 [str(value + 3 * question.tolerance) for value in question.right]
             ).is_right
-        sheet, key = (worksheet(exercise, with_answers).decode() for with_answers in (False, True))
+        sheet, key = (
+            worksheet([exercise], with_answers).decode() for with_answers in (False, True)
+        )
         update = escape(by_title(exercise)["Update"].solution)
         assert update in key and update not in sheet
 
@@ -140,7 +142,7 @@ def test_the_height_exercise(height):
 
 def test_a_worksheet_gives_nothing_away(height):
     exercise = Exercise(sampled_table(train(height), 0, 1)[0], 0, 0)
-    sheet, key = (worksheet(exercise, with_answers).decode() for with_answers in (False, True))
+    sheet, key = (worksheet([exercise], with_answers).decode() for with_answers in (False, True))
     for answer in ("-0.375", "0.275", "1.4475"):
         assert answer in key and answer not in sheet
 

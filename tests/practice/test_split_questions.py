@@ -69,5 +69,5 @@ def test_rounded_work_is_right_and_counting_rows_is_not(name, method, seed):
     counted = mark(candidate, gain(questions[Topic.GRADIENTS].right, np.ones(6)))
     assert counted.is_right or Slip.ROWS_FOR_COVER in counted.slips
     assert "h_2" in exercise.table(3) and "h_2" not in exercise.table(2)
-    key, sheet = (worksheet(exercise, with_answers).decode() for with_answers in (True, False))
+    key, sheet = (worksheet([exercise], with_answers).decode() for with_answers in (True, False))
     assert "left similarity" in key and "left similarity" not in sheet

@@ -1,20 +1,21 @@
 """Every sentence is a whole message that gettext can find, and no code depends on its English."""
 
 import ast
+import functools
 import gettext
 import re
 import string
 
 import pytest
-from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
-from babel.messages.frontend import parse_mapping_cfg
 
+from gbdt_core.errors import InputError
 from gbdt_core.practice import practice_tables
 from gbdt_core.practice.exercises import Exercise
 from gbdt_core.sharing.reports import worked_solution, worksheet
-from gbdt_core.tables.example_tables import EXAMPLES
+from gbdt_core.tables.example_tables import EXAMPLES, find_example
 from gbdt_core.wording import messages
 from scripts.driver import ROOT
+from scripts.update_catalogues import read_catalogue, source_messages
 from tests.app import live, start, text, tour, upload, visit
 
 SOURCES = [*(ROOT / "gbdt_core").rglob("*.py"), *(ROOT / "pages").glob("*.py")]
@@ -24,12 +25,12 @@ NOT_WORDS = re.compile(
 )
 
 
+def texts_of(message):
+    return [message] if isinstance(message, str) else message
+
+
 def extracted():
-    with (ROOT / "babel.cfg").open() as file:
-        methods, options = parse_mapping_cfg(file)
-    for folder in ("gbdt_core", "pages"):
-        for found in extract_from_dir(ROOT / folder, methods, options, DEFAULT_KEYWORDS):
-            yield from [found[2]] if isinstance(found[2], str) else filter(None, found[2])
+    return [text for each in source_messages() if each.id for text in texts_of(each.id)]
 
 
 def fields_of(message):
@@ -49,6 +50,23 @@ def test_messages_are_literal_and_are_given_their_named_fields():
     assert not [
         message for message in extracted() if any(not f[:1].isalpha() for f in fields_of(message))
     ]
+
+
+def test_the_chinese_catalogue_has_every_message_with_its_fields_and_no_other():
+    translated = [each for each in read_catalogue("zh") if each.id]
+    assert {each.id for each in translated} == {each.id for each in source_messages() if each.id}
+    for each in translated:
+        (text,), english = texts_of(each.string), texts_of(each.id)[-1]
+        assert text and not each.fuzzy and fields_of(text) == fields_of(english), english
+
+
+@pytest.mark.parametrize("example", ["height_zh", "penguins", "dosage"])
+def test_every_page_works_in_chinese_and_python_stays_english(example):
+    said = []
+    tour(start(lang="zh", example=example), lambda app: said.append(text(app)))
+    assert "负梯度" in " ".join(said)
+    with pytest.raises(InputError, match="There is no example"):
+        find_example("none")
 
 
 class Shouting(gettext.NullTranslations):
@@ -106,7 +124,7 @@ def style_sheet(app):
 
 @pytest.mark.parametrize("labels", ["1,2,4,8,9,5,3,7", "A,A,B,B,A,B,B,A", "A,A,B,B,C,C,C,A"])
 def test_every_page_can_be_shown_without_a_word_of_english(labels, monkeypatch):
-    monkeypatch.setattr(messages, "_ENGLISH", Shouting())
+    monkeypatch.setattr(messages, "catalogue", functools.cache(Shouting))
     cells = zip("1234567 ", "UVUV VUU", labels.split(","), strict=True)
     content = "X,Z,Y\n" + "".join(",".join(row) + "\n" for row in cells)
     app, english = (
@@ -119,9 +137,13 @@ def test_every_page_can_be_shown_without_a_word_of_english(labels, monkeypatch):
         english.update(re.findall(r"[A-Za-z][a-z]{2,}", words))
 
     tour(app, look)
+    english -= set(messages.LANGUAGES.values())
     model = visit(app).project.train()
     exercise = Exercise(practice_tables.random_table(model, model.settings, 0), 0, 0)
-    for page in (worked_solution(model, "T", visit(app).project.table), worksheet(exercise, True)):
+    for page in (
+        worked_solution(model, "T", visit(app).project.table),
+        worksheet([exercise], True),
+    ):
         words = re.sub(r"(?s)<style>.*</style>|<[^>]*>|&\w+;", "", page.decode())
         english.update(re.findall(r"[A-Za-z][a-z]{2,}", NOT_WORDS.sub("", words)))
     assert english <= set(EXAMPLES)  # Their names are those that Python and addresses use.

@@ -11,6 +11,7 @@ from gbdt_core.explain.row_tables import target_cells
 from gbdt_core.explain.rule_wording import describe
 from gbdt_core.figures.figure_style import FOLLOWED
 from gbdt_core.model.trained_model import Model
+from gbdt_core.practice.challenges import CHALLENGES
 from gbdt_core.ui.controls import live, widgets
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import N_, _, rows_counted, sentences
@@ -85,8 +86,11 @@ def stop_line(scene: Scene) -> str:
 
 
 def status(scene: Scene, follows: bool = True) -> list[live.Spec]:
-    """On every page: which rounds predict, and which row is followed."""
+    """On every page: which rounds predict, how a challenge stands, and which row is followed."""
     lines = [live.text(stop, "banner")] if (stop := stop_line(scene)) else []
+    if challenge := CHALLENGES.get(scene.visit.view.challenge):
+        is_met, text = challenge.status(scene.model, scene.visit.project.name)
+        lines.append(live.text(text, "banner met" if is_met else "banner", role="status"))
     if follows and scene.followed is not None:
         lines.append(_followed_line(scene, scene.followed))
     return lines

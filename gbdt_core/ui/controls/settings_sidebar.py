@@ -13,7 +13,7 @@ from gbdt_core.settings import SPECS, Settings, choice_title
 from gbdt_core.ui.controls import live, widgets
 from gbdt_core.ui.state import browser_tab
 from gbdt_core.ui.state.visit import Visit
-from gbdt_core.wording.messages import _, quoted, rows_counted
+from gbdt_core.wording.messages import LANGUAGES, _, quoted, rows_counted
 
 # Every small count is its own stop, and the steps widen from there. Any other can be typed.
 _TREE_STOPS = {
@@ -133,7 +133,7 @@ def _method(visit: Visit) -> None:
     ]
     label = _("Use {method}'s own defaults", method=_(method.title))
     defaults = live.button(label, "library_defaults", partial(_use_defaults, visit), look="link")
-    parts = [choice | {"help": _(method.summary)}, *own, defaults if method.uses_gain else None]
+    parts = [choice | {"help": _(method.summary)}, *own, defaults]
     live.show(live.group("stack method", *parts), "method")
 
 
@@ -164,7 +164,19 @@ def draw(visit: Visit) -> None:
         )
         fields = {"rows": rows_counted(len(project.source)), "target": quoted(project.target)}
         about = live.text(_("{table}: {rows}, predicting {target}", table=project.name, **fields))
-        live.show(live.group("stack", follow, about), "following")
+        live.show(live.group("stack", follow, about, language_switch(visit)), "following")
+
+
+def language_switch(visit: Visit) -> live.Spec:
+    """Its label is for those who cannot read the present language."""
+    return live.select(
+        "文 / A",
+        "language",
+        visit.language,
+        LANGUAGES,
+        visit.switch_language,
+        look="inline language",
+    )
 
 
 def _more_settings(visit: Visit) -> None:

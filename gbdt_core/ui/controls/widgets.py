@@ -16,7 +16,7 @@ from gbdt_core.ui.controls import live
 from gbdt_core.ui.state.session import callback, current_visit, page_state
 from gbdt_core.ui.streamlit_workarounds import as_default
 from gbdt_core.wording.formulas import Worked
-from gbdt_core.wording.messages import _, sentences
+from gbdt_core.wording.messages import _, in_language, language, sentences
 
 _JOINER = "\u2060"  # Invisible. Backslashes do not stop bare links or :icons:, but this does.
 
@@ -51,11 +51,13 @@ def formulas(lines: Iterable[Worked]) -> None:
     """Each formula once in symbols, then with the numbers."""
     parts, seen = [], set()
     for line in lines:
-        name, symbols, numbers, result = map(html.escape, vars(line).values())
+        name, symbols, lead, result = map(
+            html.escape, (line.name, line.symbols, line.lead, line.result)
+        )
         if symbols not in seen:
             seen.add(symbols)
             parts.append(f'<div class="symbols">{name} = {symbols}</div>')
-        parts.append(f"<div>{name} = {numbers} = <b>{result}</b></div>")
+        parts.append(f"<div>{lead} = <b>{result}</b></div>")
     unbroken = re.sub(r"[\d.]+e-\d+", r"<nobr>\g<0></nobr>", "".join(parts))
     st.html(f'<div class="worked">{unbroken}</div>')
 
@@ -152,7 +154,8 @@ def submit(label: str, action: Callable[[], object], **options: Any) -> None:
 def download(
     label: str, make: Callable[[], bytes], file_name: str, key: str, **options: Any
 ) -> None:
-    """`make` runs only on a click. browser_tab.js finds the button again by its key."""
+    """`make` runs only on a click. The page's script finds the button again by its key."""
+    make = partial(in_language, language.get(), make)  # It runs in another thread.
     st.download_button(
         label, make, file_name, key=key, on_click="ignore", icon=":material/download:", **options
     )

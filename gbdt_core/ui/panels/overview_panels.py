@@ -146,6 +146,7 @@ def _fit_panel(scene: Scene, view: RoundView) -> live.Spec:
     only_row = page_state().dragged_row if page_state().is_mid_gesture else None
     figure = fit_figures.round_picture(view, strip, scene.followed, can_drag, only_row)
     hint = _("Drag a point or the green line.") if can_drag else _("Drag the green line.")
+    hint = hint if summary.winner else _("The green line is a split that was not used.")
     return live.group(
         "panel fit",
         live.group(

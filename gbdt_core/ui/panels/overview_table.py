@@ -20,7 +20,8 @@ from gbdt_core.ui.state.visit import Visit
 from gbdt_core.wording.digits import ColumnFormat, Notation
 from gbdt_core.wording.messages import _, sentences
 
-_PAGE_ROWS, _MOST_COLUMNS, _FEW_COLUMNS = 20, 12, 4
+_PAGE_ROWS, _MOST_COLUMNS = 20, 12
+_ROOM = 26  # The characters that fit beside six columns of f.
 
 
 def panel(visit: Visit, scene: Scene | None) -> live.Spec:
@@ -28,14 +29,15 @@ def panel(visit: Visit, scene: Scene | None) -> live.Spec:
     table, target = project.source, project.source.names.index(project.target)
     page = widgets.page_of(len(table), _PAGE_ROWS, "overview_page", followed and followed - 1)
     places = sorted({*range(min(len(table.columns), _MOST_COLUMNS - 1)), target})
-    has_room = len(places) <= _FEW_COLUMNS
-    if not has_room:  # The target stays in sight, beside the residuals.
-        places.sort(key=lambda place: place == target)
     rows = table.frame.iloc[page.start : page.stop]
     cells = {
         table.names[at]: table.spelling.write(rows.iloc[:, at]).fillna("").to_numpy(object)
         for at in places
     }
+    has_room = sum(1 + max(map(len, [name, *texts])) for name, texts in cells.items()) <= _ROOM
+    if not has_room:  # The target stays in sight, beside the residuals.
+        places.sort(key=lambda place: place == target)
+        cells[project.target] = cells.pop(project.target)
     results = _results(scene, page, has_room) if scene else _Results({}, {}, [], None, 0)
     frame = pd.DataFrame(
         beside(cells, results.columns), pd.RangeIndex(page.start + 1, page.stop + 1, name=_("row"))
@@ -76,11 +78,12 @@ def panel(visit: Visit, scene: Scene | None) -> live.Spec:
 
 
 def _table_buttons(visit: Visit, can_add: bool) -> Iterator[live.Spec]:
-    if can_add:
-        yield live.button(_("Add row"), "add_row", partial(point_edits.add_point, visit, (), None))
+    """They line up at the right, so the one that comes and goes is first and moves no other."""
     if row := visit.view.row:
         label = _("Remove row {number:,}", number=row)
         yield live.button(label, "remove_row", partial(point_edits.remove_followed, visit))
+    if can_add:
+        yield live.button(_("Add row"), "add_row", partial(point_edits.add_point, visit, (), None))
     yield live.button(_("Undo"), "undo", visit.undo, isDisabled=not visit.history)
 
 

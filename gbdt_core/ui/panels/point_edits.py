@@ -82,8 +82,9 @@ def add_point(visit: Visit, features: Sequence[int], where: Mapping[str, float] 
     cells: dict[str, object] = {
         name: one_way_text(frame[name].iloc[model.data.rows[like]]) for name in used
     }
-    cells |= _cells_at(scene, features, where) if where else {}
-    show_features(scene, features)
+    if where:
+        cells |= _cells_at(scene, features, where)
+        show_features(scene, features)
     visit.edit_rows(RowEdit(added=[cells], add_at=len(frame)))
     visit.follow(len(frame) + 1)
 

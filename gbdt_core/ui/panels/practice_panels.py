@@ -1,5 +1,6 @@
 """The Practice page's panels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,14 +10,11 @@ import streamlit as st
 from gbdt_core.explain.round_arithmetic import meaning_of_y
 from gbdt_core.explain.rule_wording import describe
 from gbdt_core.explain.split_summary import Verdict
-from gbdt_core.model.trained_model import Model
 from gbdt_core.practice import practice_tables, what_if
 from gbdt_core.practice.exercises import Exercise
 from gbdt_core.practice.questions import ChoiceQuestion, Mark, NumberQuestion, Question
-from gbdt_core.settings import Settings
-from gbdt_core.sharing import reports
 from gbdt_core.ui.controls import grids, pickers, widgets
-from gbdt_core.ui.panels import share_panels, tree_panels
+from gbdt_core.ui.panels import tree_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.wording.messages import N_, _, sentences
@@ -66,21 +64,17 @@ def _features(scene: Scene) -> list[int]:
     return features if len(features) == len(usual) else usual
 
 
-def _exercise(
-    model: Model, settings: Settings, seed: int, features: list[int], output: int
-) -> Exercise:
-    """With no features, it is on a generated table."""
-    if not features:
-        small, note = (
-            practice_tables.random_table(model, settings, seed),
-            _("These six pupils are generated."),
-        )
-        return Exercise(small, min(output, small.loss.n_outputs - 1), seed, note)
-    small, note = practice_tables.from_model(model, settings, seed, features, output)
-    same_class = (
-        small.class_names.index(model.output_name(output)) if small.loss.is_multiclass else 0
+def variants(scene: Scene, count: int) -> Callable[[], list[Exercise]]:
+    """Samples of the table. One that is too small for that gives way to generated tables."""
+    visit, features = scene.visit, _features(scene)
+    settings, first = (
+        replace(visit.settings, n_trees=visit.view.exercise_round),
+        visit.view.exercise_seed,
     )
-    return Exercise(small, same_class, seed, note)
+    is_sampled = len(scene.model.data.rows) > practice_tables.MOST_ROWS
+    features = features if is_sampled and visit.view.exercise_source == "table" else []
+    make, output = partial(practice_tables.make_exercise, scene.model, settings), scene.output
+    return lambda: [make(seed % 2**32, features, output) for seed in range(first, first + count)]
 
 
 def current_attempt(scene: Scene) -> Attempt:
@@ -93,7 +87,12 @@ def current_attempt(scene: Scene) -> Attempt:
     is_whole = len(features) == len(model.features)
     steady, is_random = visit.bench.steady_model(model, 1), view.exercise_source == "random"
     exercise = scene.remember(
-        _exercise, steady, settings, seed, [] if is_random else features, scene.output
+        practice_tables.make_exercise,
+        steady,
+        settings,
+        seed,
+        [] if is_random else features,
+        scene.output,
     )
     return Attempt(visit, exercise, () if is_whole else columns)
 
@@ -149,6 +148,9 @@ def givens(attempt: Attempt) -> None:
             rate=model.ensemble.rate,
         ),
     )
+    if model.method.uses_gain:  # A student's page has no sidebar to say so.
+        message = N_("The rules are {method}'s, with λ = {l2:g}.")
+        widgets.note(_(message, method=_(model.method.title), l2=model.settings.l2))
     frame = exercise.table(n_answered)
     formats = {
         name: step.write.column(cells.to_numpy(), 2)
@@ -186,7 +188,10 @@ def question(attempt: Attempt) -> None:
                 widgets.note(earlier)
     if index == len(questions):
         widgets.heading(_("You have worked a whole round"))
-        widgets.say(_("Try the next round, another exercise, or another loss under More settings."))
+        if not attempt.visit.view.student:
+            widgets.say(
+                _("Try the next round, another exercise, or another loss under More settings.")
+            )
         widgets.button(_("Start again"), attempt.go_to, 0)
         return
     current = questions[index]
@@ -206,6 +211,8 @@ def question(attempt: Attempt) -> None:
             st.info(
                 widgets.literal(_("Hint: {hint}", hint=current.hint)), icon=":material/lightbulb:"
             )
+    if attempt.visit.view.student and not (mark and not mark.is_right):
+        return  # A student has a go first.
     worked = st.expander(_("Show the worked line"), key=f"worked_{attempt.key}", on_change="rerun")
     if worked.open:
         with worked:
@@ -275,18 +282,3 @@ def other_split(scene: Scene) -> None:
                     value=step.write.loss(outcome.training_loss),
                 ),
             )
-
-
-def for_teachers(scene: Scene, attempt: Attempt) -> None:
-    widgets.say(
-        _("This link opens the same exercise, from its first step, for everyone who has it.")
-    )
-    view = replace(scene.visit.view, page="practice", practice_tab="exercise")
-    share_panels.link_box(scene.visit, view.from_the_first_step())
-    with widgets.toolbar():
-        for label, name, with_answers in (
-            (_("Worksheet"), "worksheet", False),
-            (_("Answer key"), "answer_key", True),
-        ):
-            make = partial(reports.worksheet, attempt.exercise, with_answers)
-            widgets.download(label, make, f"{name}.html", name, mime="text/html")

@@ -16,24 +16,36 @@ from gbdt_core.ui.panels import predict_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.ui.streamlit_workarounds import base_address
-from gbdt_core.wording.messages import _
+from gbdt_core.wording.messages import N_, _
+
+
+def show_link(project: Project, view: View) -> bool:
+    """Returns whether there is one."""
+    link = links.make_link(base := base_address(), project, view)
+    if link is None:
+        message = N_(
+            "This table does not fit in a link of {most:,} characters. "
+            "Send the project file instead: whoever uploads it gets the same model."
+        )
+        st.info(_(message, most=links.MAX_LINK_CHARACTERS), icon=":material/link_off:")
+        make, name = partial(to_json, project, view), project_file_name(project)
+        widgets.download(_("Project file"), make, name, "project_instead", mime="application/json")
+        return False
+    st.code(link, language=None, wrap_lines=True, height=150 if len(link) > 900 else "content")
+    if links.is_local(base):
+        message = N_(
+            "This link works only on this computer. To reach others on your network, start the "
+            "app with --host 0.0.0.0 and open it by this computer's name. Or put the part from "
+            "“?” on behind the address of any other copy of the app."
+        )
+        widgets.notices([_(message)])
+    return True
 
 
 def link_box(visit: Visit, view: View) -> None:
     project = visit.choices.saved
-    link = links.make_link(base_address(), project, view)
-    if link is None:
-        st.info(
-            _(
-                "This table does not fit in a link of {most:,} characters. "
-                "Send the project file instead: whoever uploads it gets the same model.",
-                most=links.MAX_LINK_CHARACTERS,
-            ),
-            icon=":material/link_off:",
-        )
-        project_download(visit, view, "project_instead")
+    if not show_link(project, view):
         return
-    st.code(link, language=None, wrap_lines=True, height=150 if len(link) > 900 else "content")
     widgets.note(
         _(
             "The link holds the example's name and the rows to predict: whoever has the link "
@@ -60,11 +72,11 @@ def page_picker(visit: Visit) -> View:
     return replace(visit.view, page=page)
 
 
-def project_download(visit: Visit, view: View, key: str) -> None:
+def project_download(visit: Visit, view: View) -> None:
     project = visit.choices.saved
     make = partial(to_json, project, view)
     widgets.download(
-        _("Project file"), make, project_file_name(project), key, mime="application/json"
+        _("Project file"), make, project_file_name(project), "project", mime="application/json"
     )
 
 
@@ -84,7 +96,7 @@ def solution_download(scene: Scene) -> None:
         _(
             "One HTML file that opens offline and prints: residuals, split losses, tree and "
             "update for up to {trees} trees and {rows} rows, then the prediction.",
-            trees=reports.MOST_TREES,
+            trees=reports.most_trees(scene.model),
             rows=reports.MOST_ROWS,
         )
     )

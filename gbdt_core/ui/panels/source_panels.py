@@ -83,7 +83,7 @@ def example_list(visit: Visit) -> None:
         lambda name: visit.open_example(EXAMPLES[name]) if name else None,
         "example_list",
         options=list(EXAMPLES),
-        format_func=lambda name: _("Example: {name}", name=name),
+        format_func=lambda name: _("Example: {name}", name=_(name)),
         placeholder=_("Choose an example"),
         label_visibility="collapsed",
         width=190,
@@ -99,6 +99,7 @@ def example_picker(visit: Visit) -> None:
         lambda name: visit.open_example(EXAMPLES[name]) if name else None,
         "example",
         options=list(EXAMPLES),
+        format_func=_,
         required=example is not None,
     )
     widgets.note(_(example.story) if example else "")

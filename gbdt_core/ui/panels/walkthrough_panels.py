@@ -43,7 +43,9 @@ def start(scene: Scene) -> None:
     left, right = _halves()
     with left:
         widgets.say(
-            _("Boosting starts from the constant with the least loss on the training rows."),
+            _("Boosting starts from the constant with the least loss on the training rows.")
+            if model.settings.start is None
+            else _("Here boosting starts from a chosen value, set under More settings."),
             meaning_of_y(model, scene.output),
         )
         chance = fitted_lines(model, model.ensemble.start, scene.output, "f_0")
@@ -125,7 +127,8 @@ def split(scene: Scene) -> None:
             live.group("stack", tree, table, live.text(summary.extent), outcome), "candidates"
         )
     with right:
-        figure = split_figures.loss_by_threshold(scene.model, found, picked.index, 190)
+        height = 135 if scene.model.method.uses_gain else 190  # A gain takes more lines to work.
+        figure = split_figures.loss_by_threshold(scene.model, found, picked.index, height)
         curve = live.chart(figure, _("Each candidate of this feature"), "cut")
         title = _(
             "The two sides of {rule} ({verdict})",

@@ -57,7 +57,18 @@ async function restoreScroll({ target, animationName }) {
   target.scrollTo(...place);
 }
 
+// Streamlit's copy button needs navigator.clipboard, which plain http lacks.
+async function writeText(text) {
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill, { once: true });
+  if (!document.execCommand("copy")) throw new Error("The browser refused to copy.");
+}
+
 export function listenToWidgets(onReconnect) {
+  if (!navigator.clipboard) Object.defineProperty(navigator, "clipboard", { value: { writeText } });
   window.addEventListener("paste", reportWidePaste, true);
   window.addEventListener("click", holdDownload, true);
   window.addEventListener("scroll", rememberScroll, true);

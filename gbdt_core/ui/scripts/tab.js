@@ -90,6 +90,7 @@ export function connect(data, report) {
     for (const view of sameOriginWindows()) view.addEventListener("hashchange", answer);
     listenToWidgets(() => memory.report("reconnected", true));
   }
+  document.documentElement.lang = data.language;
   Object.assign(memory, { data, report, address: data.address ?? memory.address });
   answer();
   reportWidth();

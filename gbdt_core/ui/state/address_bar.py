@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import streamlit as st
@@ -14,21 +14,22 @@ from gbdt_core.settings import SPECS
 from gbdt_core.sharing.links import TABLE_KEY
 from gbdt_core.sharing.project_format import KnownTables
 from gbdt_core.sharing.view import VIEW_SPECS, View
-from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE, find_example
+from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE, FIRST_EXAMPLES, find_example
 from gbdt_core.tables.file_cells import ReadOptions
 from gbdt_core.tables.table_reader import load
 from gbdt_core.ui.state.choices import Choices, Upload
 from gbdt_core.ui.state.visit import Visit
-from gbdt_core.wording.messages import _, sentences
+from gbdt_core.wording.messages import ENGLISH, LANGUAGES, _, in_language, language, sentences
 
-START_FILE_VARIABLE = "GBDT_TABLE"
+START_FILE_VARIABLE, LANGUAGE_KEY = "GBDT_TABLE", "lang"
 _VIEW_SPECS = {name: spec for name, spec in VIEW_SPECS.items() if name != "page"}  # It is the path.
 
 
 @cache
 def open_start_file(path: Path, limits: Limits) -> Choices:
     visit = Visit(limits)
-    visit.open_file(Upload(path.name, load(path, limits.for_projects), ReadOptions()))
+    upload = Upload(path.name, load(path, limits.for_projects), ReadOptions())
+    in_language(ENGLISH, partial(visit.open_file, upload))  # All visitors share its notices.
     return visit.choices
 
 
@@ -55,6 +56,10 @@ def needs_storage(visit: Visit) -> bool:
 def read(visit: Visit, given: Mapping[str, str]) -> None:
     """Go to what an address says. A bad value is named and left out."""
     problems, view = [], View(page=visit.view.page)
+    if given.get(LANGUAGE_KEY) in LANGUAGES:
+        visit.chosen_language = given[LANGUAGE_KEY]
+        language.set(visit.language)
+    given = {key: value for key, value in given.items() if key != LANGUAGE_KEY}
     choices, visit.awaited = Choices.of_example(DEFAULT_EXAMPLE, view), given.get(TABLE_KEY, "")
     visit.seen_ids.add(visit.awaited)
     try:
@@ -62,6 +67,8 @@ def read(visit: Visit, given: Mapping[str, str]) -> None:
             choices = Choices.of_example(find_example(given["example"]), view)
         elif not visit.awaited and (start := _start(visit.limits)):
             choices = replace(start, view=view if given else replace(start.view, page=view.page))
+        elif not given and visit.language in FIRST_EXAMPLES:
+            choices = Choices.of_example(FIRST_EXAMPLES[visit.language], view)
     except InputError as error:
         problems.append(str(error))
     visit.choices, visit.missing = choices, ""
@@ -80,8 +87,9 @@ def read(visit: Visit, given: Mapping[str, str]) -> None:
 
 def of(visit: Visit) -> dict[str, str]:
     example, settings = None if _is_start(visit) else visit.project.example, visit.settings
-    keys = {}
+    keys = {LANGUAGE_KEY: visit.chosen_language} if visit.chosen_language else {}
     is_implied = example is DEFAULT_EXAMPLE and not (needs_storage(visit) or _start(visit.limits))
+    is_implied &= visit.language not in FIRST_EXAMPLES
     if example and not is_implied:
         keys["example"] = example.name
     if needs_storage(visit):

@@ -16,7 +16,7 @@ from gbdt_core.ui.state.browser_scripts import mount
 from gbdt_core.ui.state.choices import Choices
 from gbdt_core.ui.state.session import listen, page_state
 from gbdt_core.ui.state.visit import Visit
-from gbdt_core.wording.messages import _, ngettext
+from gbdt_core.wording.messages import _, in_language, ngettext
 
 NARROW, MEDIUM, WIDE = 360, 960, 1440
 RESUMED = "resumed"  # Awaited in place of a table's name: the whole address, after a restart.
@@ -63,6 +63,7 @@ def connect(visit: Visit) -> None:
         "fragmentStart": links.FRAGMENT_START,
         "widths": [NARROW, MEDIUM, WIDE],
         "width": visit.width,
+        "language": visit.language,
     }
     listeners = {f"on_{event}_change": partial(_on_report, visit, event) for event in _HANDLERS}
     if is_open and not state.is_mid_gesture and address_bar.needs_storage(visit):
@@ -82,7 +83,7 @@ def _on_inputs(visit: Visit, inputs: list[dict[str, Any]]) -> None:
 def _on_report(visit: Visit, event: str) -> None:
     if value := st.session_state[_KEY].get(event):
         with visit.acting:
-            _HANDLERS[event](visit, value)
+            in_language(visit.language, partial(_HANDLERS[event], visit, value))
 
 
 def _on_width(visit: Visit, width: int) -> None:

@@ -27,7 +27,7 @@ from gbdt_core.tables.table_reader import read_bytes
 from gbdt_core.tables.typed_columns import Role
 from gbdt_core.ui.state.choices import Choices, Upload
 from gbdt_core.ui.state.workbench import Workbench
-from gbdt_core.wording.messages import _, quoted
+from gbdt_core.wording.messages import ENGLISH, _, in_language, quoted
 
 REAL_TABLE_SETTINGS = Settings(n_trees=100, max_depth=3, validation=0.2)
 _MOST_UNDO_STEPS = 30
@@ -44,6 +44,7 @@ class Visit:
         self.table_id = secrets.token_hex(4)  # Its name in the address and in the tab's storage.
         self.seen_ids = {self.table_id}
         self.width = 1440
+        self.browser_language, self.chosen_language = ENGLISH, ""
         self._gesture: tuple[int, Project] | None = None  # The latest, and what it left.
         # Streamlit starts a rerun while the one before may still be in a slow action.
         self.acting = threading.RLock()
@@ -60,6 +61,14 @@ class Visit:
     def view(self) -> View:
         return self.choices.view
 
+    @property
+    def language(self) -> str:
+        return self.chosen_language or self.browser_language
+
+    def switch_language(self, code: str) -> None:
+        self.chosen_language = code
+        self.bench = Workbench(self.limits)  # What it holds is in the old language.
+
     def model(self) -> Model:
         """For an action that needs it. It is at hand, unless the connection has dropped."""
         return self.bench.model(self.project, self.settings)
@@ -69,7 +78,7 @@ class Visit:
         with self.acting:
             self.problem = ""
             try:
-                action()
+                in_language(self.language, action)
             except InputError as error:
                 self.problem = str(error)
 
