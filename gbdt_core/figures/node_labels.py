@@ -54,13 +54,13 @@ def node_lines(
     footer = f"{name}, {rows_counted(node.n_rows)}"
     lines = [
         *_rule_lines(model, node, characters),
-        Line(footer if len(footer) <= characters else name),
+        Line(footer if display_width(footer) <= characters else name),
     ]
     if is_roomy and model.method.uses_gain:
         both = _(
             "{gain}, cover {cover}", gain=_gain(model, node), cover=model.notation.short(node.cover)
         )
-        lines.append(Line(both if len(both) <= characters else _gain(model, node)))
+        lines.append(Line(both if display_width(both) <= characters else _gain(model, node)))
     return lines
 
 

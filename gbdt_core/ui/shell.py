@@ -1,5 +1,6 @@
 """What surrounds every page: navigation, the sidebar, messages and the browser link."""
 
+import json
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -29,8 +30,12 @@ from gbdt_core.wording.messages import ENGLISH, LANGUAGES, _, language
 
 _FOLDER = Path(__file__).parent
 _SHEETS = [(_FOLDER / name).read_text(encoding="utf-8") for name in ("style.css", "live.css")]
-_STYLE = f"<style>{''.join(_SHEETS)}</style>"
 _LOGO = (_FOLDER / "logo.svg").read_text(encoding="utf-8")
+
+
+def _style() -> str:
+    upload = json.dumps(_("Upload"), ensure_ascii=False)
+    return f"<style>{''.join(_SHEETS)} :root {{ --upload: {upload}; }}</style>"
 
 
 def page_file(name: str) -> Path:
@@ -111,7 +116,7 @@ def run(page: Any) -> None:
     visit = _arrive(name)
     st.set_page_config(f"{page.title} · GBDT Explorer", _LOGO, "wide")
     st.logo(_LOGO, size="large")
-    st.html(_STYLE)
+    st.html(_style())
     on_disconnect(partial(memory_release.release, visit))
     state = page_state()
     state.n_runs = this_run = state.n_runs + 1
