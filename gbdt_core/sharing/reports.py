@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,8 +25,9 @@ from gbdt_core.settings import SPECS, choice_title
 from gbdt_core.wording.digits import ColumnFormat, Notation
 from gbdt_core.wording.messages import _, language, rows_counted, sentences
 
-MOST_ROWS, _MOST_TREES, _TREES_OF_A_LARGE_TABLE = 20, 30, 3
-_SHEET_CHARACTERS, _WIDEST_COLUMN = 88, 30
+MOST_ROWS, _MOST_TREES = 20, 30
+_TREES_OF_A_LARGE_TABLE, _CANDIDATES_OF_A_LARGE_TABLE = 3, 5
+_SHEET_CHARACTERS, _LONGEST_WORD = 86, 20
 _MOST_CANDIDATES, _MOST_NODES, _MOST_PREDICTIONS = 24, 7, 3
 
 
@@ -41,7 +42,9 @@ def _templates() -> jinja2.Environment:
 
 def _render(template: str, **values: Any) -> bytes:
     page = _templates().get_template(template)
-    return page.render(_=_, language=language.get(), in_parts=_in_parts, **values).encode()
+    return page.render(
+        _=_, language=language.get(), in_parts=_in_parts, longest=_LONGEST_WORD, **values
+    ).encode()
 
 
 def _settings_of(model: Model) -> str:
@@ -53,22 +56,31 @@ def _settings_of(model: Model) -> str:
     )
 
 
+def _least_width(name: object, cells: Iterable[object]) -> int:
+    """In characters, with the padding. Text breaks between words, and within very long ones."""
+    words = " ".join(map(str, [name, *cells])).split()
+    return min(max(map(len, words), default=0), _LONGEST_WORD) + 2
+
+
 def _in_parts(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """As many columns at a time as a sheet of A4 holds."""
+    """As many columns at a time as a sheet of A4 holds beside the index."""
+    room = _SHEET_CHARACTERS - _least_width(frame.index.name, frame.index)
     first, used = 0, 0
     for place, (name, cells) in enumerate(frame.items()):
-        longest = max(map(len, [*str(name).split(), *map(str, cells)]), default=0)
-        width = min(longest, _WIDEST_COLUMN) + 2
-        if used + width > _SHEET_CHARACTERS:
+        if used + (width := _least_width(name, cells)) > room:
             yield frame.iloc[:, first:place]
             first, used = place, 0
         used += width
     yield frame.iloc[:, first:]
 
 
+def _is_small(model: Model) -> bool:
+    """A table that is not printed whole cannot be checked by hand, so a little shows the idea."""
+    return len(model.data.rows) <= MOST_ROWS
+
+
 def most_trees(model: Model) -> int:
-    """A table that is not printed whole cannot be checked by hand, so a few show the idea."""
-    return _MOST_TREES if len(model.data.rows) <= MOST_ROWS else _TREES_OF_A_LARGE_TABLE
+    return _MOST_TREES if _is_small(model) else _TREES_OF_A_LARGE_TABLE
 
 
 def _printed(
@@ -110,12 +122,13 @@ def _outline(model: Model, node: Node) -> dict[str, Any]:
 
 
 def _split(step: Round, node: Node) -> dict[str, Any]:
-    summary = SplitSummary(step.model, step.number, node.number, step.output, _MOST_CANDIDATES)
+    most = _MOST_CANDIDATES if _is_small(step.model) else _CANDIDATES_OF_A_LARGE_TABLE
+    summary = SplitSummary(step.model, step.number, node.number, step.output, most)
     is_worked = step.model.method.uses_gain  # G and H are not in the table.
     formats = dict.fromkeys(summary.loss_columns, summary.loss_format(2))
     return {
         "node": node.number,
-        "table": _printed(summary.table(), summary.write, formats),
+        "table": _printed(summary.table(), summary.write, formats).set_index(_("goes left if")),
         "winner": [each is summary.winner for each in summary.candidates],
         "lines": step.split_lines(node, summary.best.rule) if is_worked and summary.best else [],
         "caption": sentences(summary.extent, summary.outcome),

@@ -73,4 +73,4 @@ def test_a_wide_table_prints_on_a4(visitor, code):
     for document in in_language(code, documents):
         page.set_content(document.decode())
         assert page.evaluate("document.documentElement.scrollWidth") <= A4_PIXELS
-        assert page.pdf(prefer_css_page_size=True).count(b"/Type /Page\n") in range(1, 31)
+        assert b"/MediaBox [0 0 59" in page.pdf(prefer_css_page_size=True)  # 595 points wide.

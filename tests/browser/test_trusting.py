@@ -37,7 +37,9 @@ def test_from_the_rate_to_a_script_that_runs(server, visitor, tmp_path):
         with page.expect_download() as download:
             page.get_by_role("button", name=label).click()
         download.value.save_as(file := tmp_path / download.value.suggested_filename)
-    run = subprocess.run([sys.executable, file], capture_output=True, text=True, check=True)
+    run = subprocess.run(
+        [sys.executable, file], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
     assert "RMSE" in run.stdout
 
 

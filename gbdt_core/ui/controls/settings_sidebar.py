@@ -12,6 +12,7 @@ from gbdt_core.errors import InputError
 from gbdt_core.settings import SPECS, Settings, choice_title
 from gbdt_core.ui.controls import live, widgets
 from gbdt_core.ui.state import browser_tab
+from gbdt_core.ui.state.session import page_state
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.wording.messages import LANGUAGES, _, quoted, rows_counted
 
@@ -167,6 +168,11 @@ def draw(visit: Visit) -> None:
         live.show(live.group("stack", follow, about, language_switch(visit)), "following")
 
 
+def _switch_language(visit: Visit, code: str) -> None:
+    visit.switch_language(code)
+    page_state().was_replayed = True  # Streamlit's widgets remember their values as text.
+
+
 def language_switch(visit: Visit) -> live.Spec:
     """Its label is for those who cannot read the present language."""
     return live.select(
@@ -174,7 +180,7 @@ def language_switch(visit: Visit) -> live.Spec:
         "language",
         visit.language,
         LANGUAGES,
-        visit.switch_language,
+        partial(_switch_language, visit),
         look="inline language",
     )
 
