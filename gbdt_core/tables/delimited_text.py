@@ -207,7 +207,8 @@ def _split_quickly(
             parsed = list(pool.map(parse, halves, (first - 1, 0)))
     except pa.ArrowInvalid:
         return None
-    odd, n_before = {}, 0
+    odd: dict[int, str] = {}
+    n_before = 0
     for table, lines in parsed:
         odd |= {n_before + number: line for number, line in lines.items()}
         n_before = first - 1 + len(table) + len(lines)

@@ -38,7 +38,7 @@ from gbdt_core.tables.two_way_cells import Conventions
 from gbdt_core.tables.typed_columns import Column, read_column, read_text
 from gbdt_core.tables.workbook_cells import number_texts, read_workbook
 from gbdt_core.tables.workbook_formats import WORKBOOK_MARKS, open_workbook
-from gbdt_core.wording.messages import N_, _, listed, ngettext, quoted, rows_counted
+from gbdt_core.wording.messages import N_, _, language, listed, ngettext, quoted, rows_counted
 
 _SAVED_INDEX = re.compile(r"|Unnamed: 0|__index_level_0__")
 _TOTAL = r"(?i)(?:grand )?totals?:?|sum(?:me)?:?|gesamt|合计|总计"
@@ -97,7 +97,8 @@ def read_bytes(content: bytes, options: ReadOptions, limits: Limits) -> Reading:
     grid, origin, separator = _split(content, options, limits, first)
     conventions = _conventions(grid.columns, replace(options, separator=separator))
     names = _unique_names(grid.names, grid.notices)
-    with ThreadPoolExecutor(2) as pool:
+    # The threads word notices too, so they need the visitor's language.
+    with ThreadPoolExecutor(2, initializer=language.set, initargs=(language.get(),)) as pool:
         columns = list(pool.map(read_text, names, grid.columns, repeat(conventions)))
         day_first = date_order(columns)
         for place, column in enumerate(columns):

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from contextvars import copy_context
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from gbdt_core.tables.column_roles import guess_target
 from gbdt_core.tables.settled_table import Table
 from gbdt_core.tables.table_edits import rename_column
 from gbdt_core.tables.typed_columns import Role
+from gbdt_core.wording.messages import language
 from tests.conftest import train
 from tests.tables.test_table_edits import opened, saved_and_opened, typed
 from tests.tables.test_table_reader import read, workbook
@@ -61,6 +63,12 @@ def test_numbers_with_a_unit(cells, values, unit):
 def test_text_that_starts_with_a_number_stays_text(cells):
     table, notices = read(as_file(cells))
     assert table["v"].tolist() == cells.split("|") and not notices
+
+
+def test_notices_from_other_threads_are_in_the_readers_language():
+    context = copy_context()
+    context.run(language.set, "zh")
+    assert "为单位的数值" in context.run(opened, as_file("1 kg|2 kg")).notices[0].text
 
 
 def test_a_number_without_the_unit_is_named():
