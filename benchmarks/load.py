@@ -1,10 +1,11 @@
 """A class at once, memory over time, and the largest pages. All traffic stays on loopback."""
 
+import tempfile
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from statistics import median
 
@@ -12,11 +13,13 @@ import psutil
 
 import gbdt_core as gbdt
 from benchmarks.common import friedman, print_header, print_row
+from benchmarks.memory import watched
 from benchmarks.visitor import SERVER_ENVIRONMENT, Visitor
 from gbdt_core.sharing.view import PAGES
 from scripts import driver
 
 VISITORS, CHANGES, RERUNS = 30, 20, 1000
+CROWD, HEAVY = 100, "example=cars&trees=1000&depth=8"
 RATES = [round(0.11 + step / 100, 2) for step in range(CHANGES)]
 
 
@@ -79,6 +82,25 @@ def a_class(server: driver.Server) -> None:
         print_row(["after they have left", megabytes(), ""])
 
 
+def a_crowd(server: driver.Server) -> None:
+    """All arrive at once at a server that has yet to compile: most at a heavy address."""
+
+    def attend_briefly(number: int) -> Visitor:
+        visitor = Visitor(server.url, HEAVY if number % 5 < 3 else "")
+        if number % 5 >= 3:
+            visitor.upload(csv_of(1000, number))
+            for rate in RATES[:3]:
+                visitor.send("learning_rate", rate)
+        return visitor
+
+    print_header("visitors", "server's peak, MB", "until the last is served, s")
+    with watched(server.pid) as peak, ThreadPoolExecutor(CROWD) as pool, ExitStack() as present:
+        start = time.perf_counter()
+        for visitor in pool.map(attend_briefly, range(CROWD)):
+            present.enter_context(visitor)
+        print_row([CROWD, peak[0], time.perf_counter() - start])
+
+
 def largest_pages(server: driver.Server) -> None:
     print_header(
         "case", "largest page, MB", "slowest page after training, s", "another visitor meanwhile, s"
@@ -110,5 +132,12 @@ def largest_pages(server: driver.Server) -> None:
 if __name__ == "__main__":
     with driver.serve(driver.streamlit_command(), environment=SERVER_ENVIRONMENT) as hosted:
         a_class(hosted)
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        driver.serve(
+            driver.streamlit_command(), environment=SERVER_ENVIRONMENT | {"NUMBA_CACHE_DIR": cache}
+        ) as cold,
+    ):
+        a_crowd(cold)
     with driver.serve(environment=SERVER_ENVIRONMENT) as local:
         largest_pages(local)

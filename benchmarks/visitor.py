@@ -66,6 +66,7 @@ class Visitor(AbstractContextManager["Visitor"]):
         tab = next(each for each in self.all("bidi_component") if each.json.startswith('{"tab"'))
         inputs = [{"number": self._n_inputs, "name": name, "value": value, "isLive": False}]
         message = BackMsg()
+        message.rerun_script.widget_states.widgets.add(id=tab.id, json_value="{}")
         message.rerun_script.widget_states.widgets.add(
             id=_make_trigger_id(tab.id, "events"),
             json_trigger_value=json.dumps([{"event": "inputs", "value": inputs}]),

@@ -18,6 +18,7 @@ class Limits:
     rows: int
     columns: int
     work: int
+    memory: int  # Of the whole server, in MB.
 
     def as_environment(self) -> dict[str, str]:
         return {f"GBDT_MAX_{name.upper()}": str(value) for name, value in asdict(self).items()}
@@ -91,5 +92,5 @@ class Limits:
         raise InputError(sentences(refusal, _(advice, most=affordable), leaves))
 
 
-LOCAL = Limits(megabytes=100, rows=1_000_000, columns=500, work=10**14)
-HOSTED = Limits(megabytes=10, rows=100_000, columns=200, work=3 * 10**9)
+LOCAL = Limits(megabytes=100, rows=1_000_000, columns=500, work=10**14, memory=10**6)
+HOSTED = Limits(megabytes=10, rows=100_000, columns=200, work=3 * 10**9, memory=690)

@@ -17,6 +17,13 @@ EVERY_LOSS = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def room_for_the_test_run(request, monkeypatch):
+    """Without a browser, the app shares this process's memory with all earlier tests."""
+    if "browser" not in request.fixturenames:
+        monkeypatch.setenv("GBDT_MAX_MEMORY", "1000000")
+
+
 @pytest.fixture
 def height():
     return gbdt.example_table("height")

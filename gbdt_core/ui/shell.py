@@ -1,7 +1,6 @@
 """What surrounds every page: navigation, the sidebar, messages and the browser link."""
 
 import json
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from gbdt_core.sharing.view import PAGE_TITLES, PAGES
 from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE
 from gbdt_core.ui.controls import live, settings_sidebar, widgets
 from gbdt_core.ui.panels import source_panels
-from gbdt_core.ui.state import address_bar, browser_tab, memory_release
+from gbdt_core.ui.state import address_bar, browser_tab, memory_budget
 from gbdt_core.ui.state.session import current_visit, page_state
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.ui.streamlit_workarounds import (
@@ -117,7 +116,9 @@ def run(page: Any) -> None:
     st.set_page_config(f"{page.title} · GBDT Explorer", _LOGO, "wide")
     st.logo(_LOGO, size="large")
     st.html(_style())
-    on_disconnect(partial(memory_release.release, visit))
+    on_disconnect(visit.leave)
+    memory_budget.note_activity(visit, is_resting=False)
+    memory_budget.make_room(visit.limits)
     state = page_state()
     state.n_runs = this_run = state.n_runs + 1
     st.session_state["header_row"] = st.container(
@@ -161,6 +162,7 @@ def run(page: Any) -> None:
         wait_for_a_rerun(problem, 10)
     if not state.is_mid_gesture:
         visit.bench.end_gesture()
+    memory_budget.note_activity(visit, is_resting=True)
     state.last_finished_run, state.is_mid_gesture = this_run, False
 
 

@@ -29,7 +29,7 @@ from gbdt_core.tables.settled_table import Table
 from gbdt_core.tables.typed_columns import Role
 
 HOMES = {"classic": "scikit-learn", "xgboost": "XGBoost", "lightgbm": "LightGBM"}
-CLASS_EXAMPLES = ("moons", "penguins")
+CLASS_EXAMPLES = ("moons", "penguins", "xor")
 CASES = [(name, method, None) for name in EXAMPLES for method in HOMES] + [
     (name, "classic", "absolute_error") for name in EXAMPLES if name not in CLASS_EXAMPLES
 ]

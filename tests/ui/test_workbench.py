@@ -5,7 +5,6 @@ import weakref
 
 from gbdt_core.engine.boosting import Booster
 from gbdt_core.sharing.view import PAGES
-from gbdt_core.ui.state import memory_release
 from tests.app import go_to, send, start, visit
 
 
@@ -28,7 +27,7 @@ def test_a_disconnected_visitor_holds_no_model_and_loses_no_action():
         data = visit(go_to(app, page)).bench.trainer(visit(app).project).data
         held = weakref.ref(data)
         del data
-        memory_release.release(visit(app))
+        visit(app).leave()
         gc.collect()
         assert held() is None, page
     assert visit(send(app, "n_trees", 7)).settings.n_trees == 7

@@ -63,7 +63,9 @@ def test_the_chinese_catalogue_has_every_message_with_its_fields_and_no_other():
 @pytest.mark.parametrize("example", ["height_zh", "penguins", "dosage"])
 def test_every_page_works_in_chinese_and_python_stays_english(example):
     said = []
-    tour(start(lang="zh", example=example), lambda app: said.append(text(app)))
+    app = start(lang="zh", example=example)
+    # AppTest writes a list's options itself, in this thread.
+    messages.in_language("zh", lambda: tour(app, lambda app: said.append(text(app))))
     assert "负梯度" in " ".join(said)
     with pytest.raises(InputError, match="There is no example"):
         find_example("none")

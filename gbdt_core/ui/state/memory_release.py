@@ -1,8 +1,4 @@
-"""Give memory back to the system: after an upload, and when a visitor leaves.
-
-Streamlit keeps a disconnected session until some later visitor displaces it. Its models need not
-wait for that, since they can be rebuilt if the visitor does come back.
-"""
+"""Give free memory back to the system."""
 
 import ctypes
 import gc
@@ -11,9 +7,6 @@ import threading
 from typing import Any
 
 import pyarrow as pa
-
-from gbdt_core.ui.state.visit import Visit
-from gbdt_core.ui.state.workbench import Workbench
 
 _TIDY_DELAY_SECONDS = 3  # A class leaves together, and one pass serves them all.
 _MOST_ARENAS = -8  # glibc's name for that option.
@@ -38,8 +31,7 @@ def _tidy() -> None:
     return_what_is_free()
 
 
-def release(visit: Visit) -> None:
-    visit.bench = Workbench(visit.limits)
+def tidy_soon() -> None:
     if _tidying.acquire(blocking=False):
         timer = threading.Timer(_TIDY_DELAY_SECONDS, _tidy)
         timer.daemon = True

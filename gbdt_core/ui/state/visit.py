@@ -25,6 +25,7 @@ from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE, Example
 from gbdt_core.tables.settled_table import Table
 from gbdt_core.tables.table_reader import read_bytes
 from gbdt_core.tables.typed_columns import Role
+from gbdt_core.ui.state import memory_budget, memory_release
 from gbdt_core.ui.state.choices import Choices, Upload
 from gbdt_core.ui.state.workbench import Workbench
 from gbdt_core.wording.messages import ENGLISH, _, in_language, quoted
@@ -67,7 +68,30 @@ class Visit:
 
     def switch_language(self, code: str) -> None:
         self.chosen_language = code
-        self.bench = Workbench(self.limits)  # What it holds is in the old language.
+        self.drop_derived()  # It is in the old language.
+
+    @property
+    def table_bytes(self) -> int:
+        """About how much the table and its history take. An example is everyone's."""
+        states = [
+            Choices.of_example(DEFAULT_EXAMPLE, View()),
+            self.choices,
+            *reversed(self.history),
+        ]
+        return sum(
+            each.bytes_beside(later)
+            for later, each in pairwise(states)
+            if not each.work.project.example
+        )
+
+    def drop_derived(self) -> None:
+        self.bench = Workbench(self.limits)
+
+    def leave(self) -> None:
+        """Streamlit keeps a disconnected session until a later one displaces it. Models go now."""
+        self.drop_derived()
+        memory_budget.forget(self)
+        memory_release.tidy_soon()
 
     def model(self) -> Model:
         """For an action that needs it. It is at hand, unless the connection has dropped."""
@@ -116,6 +140,7 @@ class Visit:
         self.open(Choices.of_example(example, self.view.for_another_table()))
 
     def open_file(self, upload: Upload) -> None:
+        memory_budget.admit(self, len(upload.content), self.limits)
         if is_project(upload.content):
             project, view = from_json(upload.content, self.limits)
             self.open(Choices.of_project(project, replace(view, page=self.view.page)))
