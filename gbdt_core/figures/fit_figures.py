@@ -70,7 +70,7 @@ def round_picture(
     shapes = [mark for mark in fit.traces if is_shape(mark)]
     for mark in strip.traces:
         if is_shape(mark):
-            shapes.append(mark | {"xref": "x2", "yref": "y2"})
+            shapes.append(mark | {"xref": "x2", "yref": "y2", "layer": "below"})
         else:
             traces.append(mark | {"xaxis": "x2", "yaxis": "y2"})
     axes = {"xaxis": fit.xaxis, "yaxis": fit.yaxis, "xaxis2": strip.xaxis, "yaxis2": strip.yaxis}

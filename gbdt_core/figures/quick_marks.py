@@ -14,7 +14,6 @@ def _shape(pattern: str, coordinates: list[np.ndarray], colour: str, width: floa
     return {
         "type": "path",
         "path": path,
-        "layer": "between",
         "line": {"color": colour, "width": width},
     }
 

@@ -203,3 +203,10 @@ def test_following_a_row_turns_the_table_to_it(server, visitor):
     page.keyboard.press("Enter")
     expect(page.locator(".rows tr[aria-current] td").first).to_have_text("215")
     expect(page.locator(".rows tr[aria-current] td").first).to_be_in_viewport()
+
+
+def test_no_dot_of_the_previous_table_stays_in_the_picture(server, visitor):
+    page, dots = visitor(f"{server.url}/?example=wave"), ".fit path[data-index]"
+    driver.choose(page, "Example", "Example: cars")
+    fresh = visitor(f"{server.url}/?example=cars")
+    expect(page.locator(dots)).to_have_count(fresh.locator(dots).count())
