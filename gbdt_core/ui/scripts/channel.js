@@ -46,7 +46,7 @@ function flush() {
 
 // At the end of every rerun. `report` is null while there is no page to take input.
 export function acknowledge({ applied, session }, report) {
-  if (session !== server.session) sent = { count: 0, at: 0 };
+  if (session !== server.session || !report) sent = { count: 0, at: 0 };
   server = { applied, session, report };
   inputs = inputs.filter(({ number }) => number > applied);
   for (const [name, number] of latest) if (number <= applied) latest.delete(name);

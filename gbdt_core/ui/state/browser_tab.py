@@ -29,6 +29,7 @@ class Tab:
 
     session: str = field(default_factory=secrets.token_hex)
     has_storage: bool = True
+    takes_input: bool = False  # Only a page that has been drawn listens.
     sent_stamp: str = ""  # Of what it was last given to store.
     linked_page: str = ""  # Where a link that has just been opened leads.
 
@@ -50,6 +51,7 @@ def _to_keep(visit: Visit) -> dict[str, Any]:
 def connect(visit: Visit) -> None:
     """Last on every page, since it tells the browser which input the page has applied."""
     is_open, state = not visit.awaited and not visit.missing, page_state()
+    tab().takes_input = not visit.awaited
     listen("wide_paste", partial(report_wide_paste, visit))
     listen("no_storage", lambda value: setattr(tab(), "has_storage", False))
     listen("missed_table", lambda value: setattr(tab(), "sent_stamp", ""))
@@ -74,7 +76,7 @@ def connect(visit: Visit) -> None:
 def _on_inputs(visit: Visit, inputs: list[dict[str, Any]]) -> None:
     """The browser repeats an input until it hears that it was applied."""
     state = page_state()
-    for each in inputs:
+    for each in inputs if tab().takes_input else ():
         if each["number"] > state.applied:
             state.applied, state.is_mid_gesture = each["number"], each["isLive"]
             state.actions.run(each["name"], each["value"])
