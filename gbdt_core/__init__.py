@@ -3,6 +3,7 @@
 from gbdt_core.errors import InputError, InputWarning
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.training import train
+from gbdt_core.opening.opened_model import open_model
 from gbdt_core.sharing.project_format import open_project
 from gbdt_core.tables.example_tables import example_table
 from gbdt_core.tables.table_reader import read_table
@@ -12,6 +13,7 @@ __all__ = [
     "InputWarning",
     "Model",
     "example_table",
+    "open_model",
     "open_project",
     "read_table",
     "train",

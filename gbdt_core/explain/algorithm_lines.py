@@ -16,6 +16,8 @@ def algorithm_lines(model: Model) -> list[str]:
 
 
 def _start(model: Model) -> str:
+    if model.origin:
+        return _("Start every row at the stored f_0.")
     if model.settings.start is not None:
         return _("Start every row at the chosen f_0, {value}.", value=number(model.settings.start))
     message = N_("Start every row at the constant with the least loss: f_0 = {formula}.")

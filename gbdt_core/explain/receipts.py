@@ -53,7 +53,7 @@ class Receipt:
     @cached_property
     def decimals(self) -> int:
         """Enough that adding up the printed leaves by hand gives the printed result."""
-        score, rate = self.totals[-1], self.model.settings.learning_rate
+        score, rate = self.totals[-1], self.model.ensemble.rate
         shown = max(
             usual_decimals(score if abs(score) > self.write.noise else 1), self.write.least_decimals
         )
@@ -87,7 +87,7 @@ class Receipt:
     def lines(self) -> list[Worked]:
         model, name = self.model, f"f_{len(self.leaves)}"
         leaves = total(self.leaf_values, _LEAVES_WRITTEN).called(_("sum of the leaf values"))
-        steps = Number(model.settings.learning_rate, _("learning rate")) * leaves
+        steps = Number(model.ensemble.rate, _("learning rate")) * leaves
         formula, spell = Number(self.start, "f_0") + steps, partial(fixed, decimals=self.decimals)
         line = work_out(name, formula, self.totals[-1], spell, self.write.short)
         return [line, *fitted_lines(model, self.scores, self.output, name)]

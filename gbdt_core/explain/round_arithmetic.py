@@ -13,14 +13,16 @@ from gbdt_core.model.split_criterion import Gain, Step
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.tree_nodes import Node, Rule, Stop
 from gbdt_core.wording.digits import Notation
-from gbdt_core.wording.formulas import Number, Worked, call, work_out
+from gbdt_core.wording.formulas import Expression, Number, Worked, call, work_out
 from gbdt_core.wording.messages import N_, _, quoted, sentences
 
 _EVERY_DIGIT = Notation(noise=0)  # A tiny probability is not rounding error.
 
 
 def start_line(model: Model, output: int) -> Worked:
-    if model.settings.start is None:
+    if model.origin:
+        formula: Expression = Number(model.ensemble.start[output], _("the stored starting value"))
+    elif model.settings.start is None:
         targets = model.fit.targets[model.fit.training_rows]
         formula = model.method.start_formula(model.loss, targets, output)
     else:
@@ -176,10 +178,11 @@ class Round:
     def leaf_lines(self, leaf: Node) -> list[Worked]:
         """`leaf_line`. With gain, G and H come before it, and what libraries store after it."""
         criterion, rate = self.model.criterion, self.model.ensemble.rate
-        if not isinstance(criterion, Gain):
+        if not isinstance(criterion, Gain) or not leaf.n_rows:
             return [self.leaf_line(leaf)]
         sums = criterion.sum_steps(self.terms.of(self.rows_of(leaf)))
-        scaled = Number(rate, _("learning rate")) * Number(leaf.value, _("leaf value"))
+        called = _("stored leaf value") if self.model.origin else _("leaf value")
+        scaled = Number(rate, _("learning rate")) * Number(leaf.value, called)
         name = _("leaf {number} × rate", number=leaf.number)
         return [
             *(_worked(step, self.write) for step in sums),
@@ -187,8 +190,24 @@ class Round:
             work_out(name, scaled, rate * leaf.value, self.write.long),
         ]
 
+    def recomputed_leaf(self, leaf: Node) -> float:
+        """The value that this table's rows would give it, or NaN if none reaches it."""
+        if not leaf.n_rows:
+            return np.nan
+        rows, cap = self.rows_of(leaf), self.model.settings.max_step or np.inf
+        if self.model.method.uses_gain:
+            return float(np.clip(self.model.criterion.value(self.terms.of(rows)), -cap, cap))
+        return self.model.fit.grow(self.number, self.output, rows, 0).root.value
+
     def leaf_line(self, leaf: Node) -> Worked:
         name, rows, value = leaf_name(leaf), self.rows_of(leaf), leaf.value
+        if not len(rows):
+            stored = Number(value, _("the stored value, as no row of this table reaches it"))
+            return work_out(name, stored, value, self.write.long)
+        if self.model.origin:
+            message = N_("leaf {number} (stored: {value}), recomputed")
+            name = _(message, number=leaf.number, value=self.write.short(value))
+            value = self.recomputed_leaf(leaf)
         if isinstance(criterion := self.model.criterion, Gain):
             formula = criterion.value_formula(self.terms.of(rows))
         else:
@@ -198,7 +217,7 @@ class Round:
             )
         if (cap := self.model.settings.max_step) and abs(value) == cap:
             limit = Number(value, "−" * (value < 0) + _("leaf cap"))
-            name = _("leaf {number} (capped)", number=leaf.number)
+            name = name if self.model.origin else _("leaf {number} (capped)", number=leaf.number)
             formula = call("min" if value > 0 else "max", formula, limit)
         return work_out(name, formula, value, self.write.long)
 

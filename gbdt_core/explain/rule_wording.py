@@ -18,6 +18,7 @@ from gbdt_core.wording.digits import number
 from gbdt_core.wording.messages import N_, _, listed, rows_counted, shorten
 
 _SHORT_NUMBER = 11  # Characters. A longer threshold is cut down where the table allows it.
+_ZERO = 1e-34  # The libraries write a split at 0 with a threshold smaller than this.
 
 
 def value_text(feature: Feature, value: float) -> str:
@@ -42,7 +43,9 @@ def threshold_text(
     exact = value_text(model.ensemble.features[feature], threshold)
     if len(exact) <= _SHORT_NUMBER:
         return exact
-    values, order = model.data.values[feature], model.fit.sorted_rows(feature)
+    values = order = np.empty(0, int)
+    if model.has_table:
+        values, order = model.data.values[feature], model.fit.sorted_rows(feature)
 
     def division(written: float) -> tuple[int, bool]:
         limit = Rule(feature, written, False, False, or_equal=or_equal).least_on_right
@@ -52,7 +55,9 @@ def threshold_text(
 
     wanted, described = division(threshold), model.ensemble.features[feature]
     for rounded in _roundings(threshold, described.kind, or_equal):
-        if division(rounded) == wanted:
+        # A library's threshold stays its own, to the precision of a float32.
+        is_near = not model.origin or math.isclose(rounded, threshold, rel_tol=1e-7, abs_tol=_ZERO)
+        if is_near and division(rounded) == wanted:
             return value_text(described, rounded)
     return exact
 
@@ -62,6 +67,8 @@ def _roundings(threshold: float, kind: Role, or_equal: bool) -> Iterator[float]:
     if kind is Role.DATE:
         yield from (float(math.ceil(threshold / unit) * unit) for unit in (86_400, 3600, 60, 1))
         return
+    if abs(threshold) < _ZERO:
+        yield 0.0
     inwards = 0.5 if or_equal else -0.5  # An observed threshold can move only into the gap.
     for digits in range(6, 17):
         unit = 10.0 ** (math.floor(math.log10(abs(threshold))) - digits + 1)
@@ -69,7 +76,7 @@ def _roundings(threshold: float, kind: Role, or_equal: bool) -> Iterator[float]:
 
 
 def has_rare_categories(model: Model, feature: int) -> bool:
-    return model.fit.fewest_rows_to_name(feature) > 1
+    return model.has_table and model.fit.fewest_rows_to_name(feature) > 1
 
 
 def blank_word(model: Model, feature: int) -> str:
@@ -173,6 +180,8 @@ def why_leaf(model: Model, node: Node) -> str:
 
 def _stop_message(model: Model, node: Node) -> str:
     min_cover = model.settings.min_cover
+    if model.origin:
+        return N_("Node {node} is a leaf in the stored tree, which does not record why.")
     if node.stop is Stop.MAX_DEPTH:
         return N_("Node {node} is a leaf because it is at the greatest depth, {depth}.")
     if node.n_rows == 1:

@@ -1,7 +1,7 @@
 """The part of a node's split-loss table that is shown, and what it says about the winner."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
@@ -18,7 +18,9 @@ from gbdt_core.explain.rule_wording import (
     side_name,
     why_leaf,
 )
+from gbdt_core.explain.stored_numbers import why_passed_over
 from gbdt_core.model.node_splits import FeatureSplits, NodeSplits
+from gbdt_core.model.origin import Origin
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.tree_nodes import Rule
 from gbdt_core.wording.digits import ColumnFormat, number
@@ -31,6 +33,8 @@ _CURVE_POINTS = 200
 class Verdict(Enum):
     CHOSEN = N_("chosen")
     TIED = N_("tied")
+    BEST = N_("exact best")
+    BETTER = N_("better")  # Than what another library chose.
     LOSES = N_("it loses")
     NO_SPLIT = N_("no split")
     TOO_FEW_ROWS = N_("too few rows")
@@ -39,6 +43,9 @@ class Verdict(Enum):
     @property
     def label(self) -> str:
         return _(self.value)
+
+
+_PASSED_OVER = (Verdict.BEST, Verdict.BETTER)
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,7 @@ class Candidate:
 
     @property
     def is_allowed(self) -> bool:
-        return self.is_best or self.verdict is Verdict.LOSES
+        return self.is_best or self.verdict in (Verdict.LOSES, Verdict.BETTER, Verdict.BEST)
 
 
 def candidate_at(splits: FeatureSplits, index: int) -> Candidate:
@@ -71,6 +78,8 @@ def candidate_at(splits: FeatureSplits, index: int) -> Candidate:
         verdict = Verdict.TOO_LITTLE_COVER
     elif index == splits.chosen:
         verdict = Verdict.CHOSEN
+    elif splits.better is not None and splits.better[index]:
+        verdict = Verdict.BETTER
     else:
         verdict = Verdict.TIED if splits.tied[index] else Verdict.LOSES
     found = splits.candidates
@@ -107,6 +116,9 @@ class SplitSummary:
             self.node_loss = candidate_at(splits, 0).total_loss
             ranks = np.where(splits.allowed, model.criterion.ranks(splits.merit), np.inf)
             ranks[splits.tied] = -np.inf
+            if model.origin:  # Its ties must not push out its choice, or what is better.
+                ranks = np.where(splits.allowed, model.criterion.ranks(splits.merit), np.inf)
+                ranks[np.arange(len(ranks)) == splits.chosen] = -np.inf
             self.best_per_feature.append(candidate_at(splits, int(ranks.argmin())))
             indexes = np.flatnonzero(ranks <= (kept[-1][0] if len(kept) == most else np.inf))
             if len(indexes) > most:
@@ -115,6 +127,9 @@ class SplitSummary:
                 kept.append((ranks[index], candidate_at(splits, index)))
             kept = sorted(kept, key=lambda entry: (entry[0], entry[1].place))[:most]
         self.candidates = [entry[1] for entry in kept]
+        if better := self.with_verdict(Verdict.BETTER):
+            place = self.candidates.index(better[0])
+            self.candidates[place] = replace(better[0], verdict=Verdict.BEST)
         # At a leaf too, where it is the candidate that was not good enough.
         self.best = self.candidates[0] if self.candidates[0].is_allowed else None
         if self.count <= min(most, LISTED_IN_ORDER):
@@ -179,7 +194,7 @@ class SplitSummary:
 
     def outcome_of(self, candidate: Candidate) -> str:
         """Why it won, or by how much it lost."""
-        if self.winner is None or candidate.is_best:
+        if self.winner is None or candidate.is_best or candidate.verdict in _PASSED_OVER:
             return self.outcome
         if candidate.verdict is Verdict.TOO_LITTLE_COVER:
             message = N_("{rule} leaves too little cover on one side, so it cannot win.")
@@ -202,6 +217,8 @@ class SplitSummary:
         model, winner = self.model, self.winner
         if winner is None:
             return sentences(why_leaf(model, self.node), self._unused())
+        if model.origin:
+            return self._against_the_best(winner, model.origin)
         wins = _(
             N_("{rule} wins, with a gain of {merit}.")
             if model.method.uses_gain
@@ -223,6 +240,21 @@ class SplitSummary:
         )
         has_rare = winner.rule.has_blanks and has_rare_categories(model, winner.rule.feature)
         return sentences(wins, ties * (self.n_best > 1), rare * has_rare, self._kept_below_gamma())
+
+    def _against_the_best(self, winner: Candidate, origin: Origin) -> str:
+        model, write = self.model, self.write.loss
+        chose = _(
+            "{library} chose {rule}; recomputed here, its {measure} is {merit}.",
+            library=origin.library,
+            rule=describe(model, winner.rule),
+            measure=model.criterion.merit_name,
+            merit=write(winner.merit),
+        )
+        for best in self.with_verdict(Verdict.BEST):
+            message = N_("The exact best is {rule}, with {merit}.")
+            better = _(message, rule=describe(model, best.rule), merit=write(best.merit))
+            return sentences(chose, better, why_passed_over(origin, bool(best.rule.right_codes)))
+        return sentences(chose, _("That is the exact best."))
 
     def _unused(self) -> str:
         if self.best is None or not self.model.method.uses_gain:

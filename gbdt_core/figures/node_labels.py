@@ -6,6 +6,7 @@ from gbdt_core.explain.rule_wording import condition, describe, leaf_name, whole
 from gbdt_core.figures.figure_style import display_width
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.tree_nodes import Node
+from gbdt_core.wording.digits import number
 from gbdt_core.wording.messages import _, rows_counted, sentences, shorten
 
 
@@ -14,8 +15,15 @@ class Line(NamedTuple):
     is_bold: bool = False
 
 
+def size_of(node: Node) -> str:
+    """XGBoost keeps no row counts, so without a table its nodes have only a cover."""
+    if node.tree.root.n_rows:
+        return rows_counted(node.n_rows)
+    return _("cover {cover}", cover=number(node.cover))
+
+
 def leaf_lines(name: str, value: str, node: Node) -> list[Line]:
-    return [Line(name), Line(value, True), Line(rows_counted(node.n_rows))]
+    return [Line(name), Line(value, True), Line(size_of(node))]
 
 
 def _rule_lines(model: Model, node: Node, characters: int) -> list[Line]:
@@ -51,7 +59,7 @@ def node_lines(
     if is_lowest:
         return leaf_lines(name, _("more ▾"), node)
     name = f"#{node.split_order}, {name}" if model.settings.max_leaves else name
-    footer = f"{name}, {rows_counted(node.n_rows)}"
+    footer = f"{name}, {size_of(node)}"
     lines = [
         *_rule_lines(model, node, characters),
         Line(footer if len(footer) <= characters else name),
@@ -60,7 +68,8 @@ def node_lines(
         both = _(
             "{gain}, cover {cover}", gain=_gain(model, node), cover=model.notation.short(node.cover)
         )
-        lines.append(Line(both if len(both) <= characters else _gain(model, node)))
+        fits = len(both) <= characters and node.cover >= 0 and node.tree.root.n_rows
+        lines.append(Line(both if fits else _gain(model, node)))
     return lines
 
 
@@ -72,7 +81,7 @@ def fitted_in(text: str, characters: int) -> str:
 
 
 def describe_node(model: Model, node: Node) -> str:
-    rows = rows_counted(node.n_rows)
+    rows = size_of(node)
     if node.is_leaf:
         value = model.notation.short(node.value)
         what = _("Leaf {node}: {rows}, value {value}.", node=node.number, rows=rows, value=value)

@@ -132,6 +132,12 @@ def tree_graph(
     return style.figure(traces, height, margin=_NO_MARGIN, **axes) | {"things": handles}
 
 
+def _share(node: Node, top: Node) -> float:
+    if top.n_rows:
+        return node.n_rows / top.n_rows
+    return node.cover / top.cover if top.cover > 0 else 0.0
+
+
 def _edges(spots: Places, marks: Mapping[Node, str], width: int) -> Iterator[Trace]:
     """Filled strips, as wide as their share of the rows: one trace draws all of a colour."""
     top = next(iter(spots))
@@ -140,7 +146,7 @@ def _edges(spots: Places, marks: Mapping[Node, str], width: int) -> Iterator[Tra
         (from_x, from_y), (x, y) = spots[parent], spots[node]
         colour = marks.get(node, style.FAINT) if node.tree is top.tree else _PRUNED
         run, rise = (x - from_x) * width, y - from_y
-        half = (0.75 + 4 * node.n_rows / top.n_rows) / math.hypot(run, rise)
+        half = (0.75 + 4 * _share(node, top)) / math.hypot(run, rise)
         across, up = half * rise / width, -half * run
         corners.setdefault(colour, []).extend([
             (from_x - across, from_y - up), (from_x + across, from_y + up),
@@ -158,9 +164,8 @@ def _answers(model: Model, spots: Places) -> Trace:
     for parent, node in _branches(spots):
         rule, words = node.parent.rule, [_("yes") if node.is_left else _("no")]
         if shows_blank_side(rule) and rule.blanks_left == node.is_left:
-            words.append(
-                _("blank") if np.isnan(model.data.values[rule.feature]).any() else _("rare")
-            )
+            is_blank = model.origin or np.isnan(model.data.values[rule.feature]).any()
+            words.append(_("blank") if is_blank else _("rare"))
         if parent == top or words[1:] or len(spots) < 8:
             (x, y), (from_x, from_y) = spots[node], spots[parent]
             side = "middle left" if node.is_left else "middle right"

@@ -8,6 +8,7 @@ import pandas as pd
 from gbdt_core.engine.boosting import Booster
 from gbdt_core.engine.loss import Slopes
 from gbdt_core.model.ensemble import Ensemble
+from gbdt_core.model.replay import Replay
 from gbdt_core.model.split_criterion import Terms
 from gbdt_core.model.tree_nodes import Node, Tree
 from gbdt_core.tables.dataset import Dataset
@@ -26,6 +27,7 @@ class Fit:
             run.training_rows,
         )
         self.has_held_out = run.n_held_out > 0
+        self.is_replay = isinstance(run, Replay)  # Another library grew the trees.
         self._scores: dict[int, np.ndarray] = {}
         self._slopes: dict[int, Slopes] = {}
 

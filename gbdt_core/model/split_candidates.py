@@ -12,6 +12,7 @@ from gbdt_core.engine.category_order import order_categories
 from gbdt_core.engine.leaf_values import SMALLEST_CURVATURE
 from gbdt_core.model.fit import Fit
 from gbdt_core.model.split_criterion import Criterion, LeastSquares, Terms, running_sums
+from gbdt_core.model.tree_nodes import Rule
 from gbdt_core.tables.typed_columns import Role
 
 
@@ -57,6 +58,26 @@ def list_candidates(
         pairs = zip(parts, with_blanks, strict=True)
         parts = [np.column_stack(pair).ravel()[order] for pair in pairs]
     return Candidates._make([*parts, levels, n_blank])
+
+
+def with_division(
+    found: Candidates, terms: Terms, is_left: np.ndarray, rule: Rule, criterion: Criterion
+) -> tuple[Candidates, int]:
+    """With a library's split among them, and its index. It need not be one that we would try."""
+    n_left = np.array([is_left.sum()])
+    sides = _sides(terms.of(np.argsort(~is_left, kind="stable")), n_left, criterion)
+    is_same = found.n_left == n_left
+    if found.n_blank:
+        is_same &= found.blanks_left == rule.blanks_left
+    if is_category := found.levels.dtype.kind == "i":
+        goes_left = np.isin(found.levels, rule.left_codes)
+        is_same &= goes_left[: goes_left.sum()].all()
+    if is_same.any():
+        return found, int(is_same.argmax())
+    cut = goes_left.sum() if is_category else np.sum(found.levels < rule.least_on_right)
+    own = [[cut], [rule.blanks_left], *sides]
+    parts = [np.r_[each, more] for each, more in zip(found[:-2], own, strict=True)]
+    return Candidates._make([*parts, found.levels, found.n_blank]), len(found.cut)
 
 
 def _sides(ordered: Terms, n_left: np.ndarray, criterion: Criterion) -> list[np.ndarray]:

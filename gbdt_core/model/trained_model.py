@@ -11,6 +11,7 @@ from gbdt_core.errors import InputError, warn
 from gbdt_core.model.ensemble import Ensemble
 from gbdt_core.model.fit import Fit
 from gbdt_core.model.node_splits import NodeSplits
+from gbdt_core.model.origin import Origin
 from gbdt_core.model.split_criterion import criterion_of
 from gbdt_core.model.tree_nodes import Node, Tree
 from gbdt_core.settings import Settings
@@ -26,10 +27,12 @@ Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | Sequence[Mappin
 
 
 class Model:
-    """Made by `train`. Trees count from 1, and node k has the children 2k and 2k + 1.
+    """Made by `train` or `open_model`. Trees count from 1, and node k has the children 2k and 2k + 1.
 
     `output` picks one of a round's trees. It is 0 unless there are three or more classes.
     """
+
+    origin: Origin | None = None  # Set if another library trained it.
 
     def __init__(
         self, ensemble: Ensemble, target: Target, settings: Settings, fit: Fit | None = None
@@ -46,6 +49,26 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model of {self.target!r}: {self.n_trees} trees, {self.loss.name}>"
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        facts = {
+            _("trained by"): self.origin.library if self.origin else "GBDT Explorer",
+            _("target"): self.target,
+            _("loss"): _(self.loss.title),
+            _("classes"): listed(self.class_names) if self.class_names else "",
+            _("features"): listed(self.features, 8),
+            _("rounds"): _(
+                "{used:,} of {count:,} used", used=self.n_trees_used, count=self.n_trees
+            ),
+            _("learning rate"): f"{self.ensemble.rate:g}",
+        }
+        if self.has_table:
+            training, held_out = self.losses.iloc[self.n_trees_used]
+            facts[_(self.loss.mean_title)] = self.notation.loss(training)
+            facts[_("held out")] = self.notation.loss(held_out) * self.fit.has_held_out
+        shown = pd.Series({name: fact for name, fact in facts.items() if fact})
+        return str(shown.to_frame().to_html(header=False))
 
     def predict(self, rows: Rows) -> np.ndarray:
         """Values, or class labels."""
@@ -93,12 +116,17 @@ class Model:
 
     def split_table(self, tree: int = 1, node: int = 1, label: object = None) -> pd.DataFrame:
         """Every candidate of a node. `label` is the tree's class; the default is the first."""
+        number, output, found = self.find_node(tree, node, label)
+        return NodeSplits(self.fit, self.settings, number, output, found).table()
+
+    def find_node(self, tree: int, node: int, label: object) -> tuple[int, int, Node]:
+        """The round, the output and the node that a caller asks for, or a refusal."""
         number, output = self._check(tree, "tree", 1), self._output_of(label)
         is_number = isinstance(node, int | np.integer) and node > 0
         found = self.tree(number, output).nearest(int(node) if is_number else 1)
         if not is_number or found.number != node:
             raise InputError(_("Tree {tree} has no node {node}.", tree=number, node=quoted(node)))
-        return NodeSplits(self.fit, self.settings, number, output, found).table()
+        return number, output, found
 
     @property
     def losses(self) -> pd.DataFrame:
@@ -119,6 +147,10 @@ class Model:
     def n_trees_used(self) -> int:
         """The rounds that predict: with early stopping, those up to the best."""
         return self.n_trees if self.settings.patience is None else self.best_round
+
+    @property
+    def has_table(self) -> bool:
+        return self._fit is not None
 
     @property
     def fit(self) -> Fit:

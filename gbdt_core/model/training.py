@@ -60,7 +60,7 @@ class Trainer:
         if problem := loss.problem_with(targets):
             raise InputError(problem)
         self._limits.check_work(settings, len(targets), len(self.data.features), loss.n_outputs)
-        key, runs = (loss.name, _run_settings(settings)._replace(fold=self._fold)), dict(self._runs)
+        key, runs = (loss.name, run_settings(settings)._replace(fold=self._fold)), dict(self._runs)
         booster = runs.pop(key, None) or Booster(self.data.sorted_columns, targets, loss, key[1])
         while len(runs) > _SPARE_RUNS or sum(run.n_bytes for run in runs.values()) > _SPARE_BYTES:
             del runs[next(iter(runs))]
@@ -74,7 +74,7 @@ class Trainer:
         return Model(ensemble, target, settings, Fit(self.data, ensemble, booster))
 
 
-def _run_settings(settings: Settings) -> RunSettings:
+def run_settings(settings: Settings) -> RunSettings:
     tree = TreeSettings(
         method=settings.rules,
         max_depth=settings.max_depth or settings.depth_limit + 1,  # Then never the reason to stop.
@@ -140,19 +140,15 @@ def train(
         max_leaves=max_leaves,
         start=start,
     )
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(
-            _("The table must be a pandas DataFrame. read_table makes one from a file.")
-        )
     limits = LOCAL.overridden()
-    limits.check_shape(*table.shape)
-    settled = Table.of(table)
+    settled = settle(table, limits)
     columns, names = settled.columns, settled.names
-    target = names[-1] if target is None else _find(names, target)
+    target = names[-1] if target is None else find_name(names, target)
     chosen = {}
     if features is not None:
         wanted = {
-            _find(names, name) for name in ([features] if isinstance(features, str) else features)
+            find_name(names, name)
+            for name in ([features] if isinstance(features, str) else features)
         }
         if target in wanted:
             raise InputError(_("The target {name} cannot also be a feature.", name=quoted(target)))
@@ -162,7 +158,7 @@ def train(
     if not isinstance(roles, Mapping | None):
         raise InputError(_("roles must be a dict from column names to roles."))
     for name, role in (roles or {}).items():
-        chosen[_find(names, name)] = feature_role(role)
+        chosen[find_name(names, name)] = feature_role(role)
     data = Dataset(settled, target, chosen)
     model = Trainer(data, limits).fit(settings)
     used = (target, *model.features)
@@ -170,6 +166,15 @@ def train(
     ignored = N_("{name} was ignored, because the method {method} has no such setting.")
     warn(_(ignored, name=name, method=quoted(method)) for name in settings.unused)
     return model
+
+
+def settle(table: object, limits: Limits) -> Table:
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(
+            _("The table must be a pandas DataFrame. read_table makes one from a file.")
+        )
+    limits.check_shape(*table.shape)
+    return Table.of(table)
 
 
 def feature_role(role: object) -> Role:
@@ -185,7 +190,7 @@ def feature_role(role: object) -> Role:
     return Role(str(role))
 
 
-def _find(names: Sequence[str], wanted: object) -> str:
+def find_name(names: Sequence[str], wanted: object) -> str:
     place = find_column(names, wanted)
     if place is None:
         known = listed([quoted(name) for name in names], 10)

@@ -8,6 +8,7 @@ import numpy as np
 
 from gbdt_core.engine import flat_trees
 from gbdt_core.engine.flat_trees import NODE, FlatTree, NodeRecord
+from gbdt_core.model.stored_trees import node_sums
 
 Stop = flat_trees.Stop
 
@@ -85,6 +86,11 @@ class Tree:
 
     def leaf_values(self, values: np.ndarray) -> np.ndarray:
         return self.flat.nodes["value"][self.leaf_indexes(values)]
+
+    def sums(self, values: np.ndarray, *terms: np.ndarray) -> list[np.ndarray]:
+        """Of each of the rows' `terms`, by the index of the node that they reach."""
+        leaves = self.leaf_indexes(values)
+        return [node_sums(self.flat, leaves, each) for each in terms]
 
     def leaf_numbers(self, values: np.ndarray) -> np.ndarray:
         by_index = sorted(self.nodes, key=lambda node: node.index)

@@ -65,7 +65,7 @@ def encode_rows(
     return values, notices
 
 
-def _loose_key(name: str) -> str | float:
+def loose_key(name: str) -> str | float:
     """A file with few rows may turn "007" into the number 7, or "true" into True."""
     try:
         return float(name)
@@ -75,10 +75,10 @@ def _loose_key(name: str) -> str | float:
 
 def _recode(column: Column, feature: Feature, notices: list[str]) -> np.ndarray:
     code_of = {name: code for code, name in enumerate(feature.categories)}
-    code_of_key = {_loose_key(name): code for name, code in code_of.items()}
+    code_of_key = {loose_key(name): code for name, code in code_of.items()}
     codes, respelled, unseen = [], [], []
     for name in column.categories:
-        codes.append(code := code_of.get(name, code_of_key.get(_loose_key(name), -1)))
+        codes.append(code := code_of.get(name, code_of_key.get(loose_key(name), -1)))
         if code < 0:
             unseen.append(quoted(name))
         elif name not in code_of and name.lower() != name.upper() and name not in ("True", "False"):
