@@ -9,10 +9,13 @@ from pathlib import Path
 
 from gbdt_core.errors import InputError
 from gbdt_core.limits import LOCAL
+from gbdt_core.opening.model_sources import is_model
 from gbdt_core.paths import APP_FOLDER
 from gbdt_core.sharing.project import Project
 from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE
-from gbdt_core.ui.state.address_bar import START_FILE_VARIABLE, open_start_file
+from gbdt_core.tables.table_reader import load
+from gbdt_core.ui.state.address_bar import start_with
+from gbdt_core.wording.messages import _
 
 
 def _port(text: str) -> int:
@@ -25,23 +28,46 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="gbdt-explorer", description="Watch gradient boosted trees at work, in the browser."
     )
-    parser.add_argument("table", nargs="?", metavar="TABLE", help="a table or project file to open")
+    parser.add_argument(
+        "table", nargs="?", metavar="TABLE", help="a table, project or model file to open"
+    )
+    parser.add_argument(
+        "model", nargs="?", metavar="MODEL", help="a model file to go with the table"
+    )
+    parser.add_argument("--piped", action="store_true", help=argparse.SUPPRESS)  # For `explore`.
     parser.add_argument("--port", type=_port, help="default: the first free one from 8501")
     parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     return parser.parse_args(arguments)
 
 
+def _follow_the_caller() -> None:
+    """End when the caller does. It reads no more of the log, which would fill its pipe."""
+
+    def wait() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(0)
+
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+    threading.Thread(target=wait, daemon=True).start()
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     options = _parse(arguments)
     try:
         limits = LOCAL.overridden()
-        if options.table:
-            path = Path(options.table).expanduser().resolve()
-            open_start_file(path, limits)  # A bad file is refused where its owner is looking.
-            os.environ[START_FILE_VARIABLE] = str(path)
+        paths = [Path(each) for each in (options.table, options.model) if each]
+        files = [(path.name, load(path, limits.for_projects)) for path in paths]
+        if len(files) == 2 and sum(is_model(content) for _name, content in files) != 1:
+            raise InputError(_("Of two files, one must be a table and one a model."))
+        if options.piped:
+            files = [("", sys.stdin.buffer.readline())]
+        if files:
+            start_with(files, limits)  # A bad file is refused where its owner is looking.
     except InputError as error:
         sys.exit(f"gbdt-explorer: {error}")
+    if options.piped:
+        _follow_the_caller()
     os.environ.update(limits.as_environment())
     # Load or compile the engine while the server and the browser start.
     threading.Thread(target=Project.of_example(DEFAULT_EXAMPLE).train, daemon=True).start()

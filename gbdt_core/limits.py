@@ -70,6 +70,15 @@ class Limits:
         per_round = n_outputs * (n_rows * n_features * levels + LEAF_WORK * leaves)
         return self.work // per_round
 
+    def check_replay(self, n_rows: int, n_trees: int, settings: Settings) -> None:
+        """Another library's trees are not grown, only followed by every row."""
+        if n_rows * n_trees * min(settings.depth_limit, 16) > self.work:
+            message = N_(
+                "Following {rows:,} rows through {trees:,} trees is more work than this server's "
+                "budget allows. Use fewer rows."
+            )
+            raise InputError(_(message, rows=n_rows, trees=n_trees))
+
     def check_work(self, settings: Settings, n_rows: int, n_features: int, n_outputs: int) -> None:
         affordable = self.most_trees(settings, n_rows, n_features, n_outputs)
         if settings.n_trees <= affordable:

@@ -3,7 +3,7 @@
 from gbdt_core.figures.loss_figures import loss_curve
 from gbdt_core.ui import shell
 from gbdt_core.ui.controls import pickers, widgets
-from gbdt_core.ui.panels import fit_panels, rate_panels
+from gbdt_core.ui.panels import fit_panels, opened_panels, rate_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import _
 
@@ -35,4 +35,5 @@ if quality_tab.open:
         fit_panels.quality(scene)
 if rates_tab.open:
     with rates_tab:
+        opened_panels.ours_not_theirs(scene)
         rate_panels.comparison(scene)

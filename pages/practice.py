@@ -2,13 +2,15 @@
 
 from gbdt_core.ui import shell
 from gbdt_core.ui.controls import pickers, widgets
-from gbdt_core.ui.panels import practice_panels
+from gbdt_core.ui.panels import opened_panels, practice_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import _
 
 scene = Scene.for_page(shell.enter())
 
 pickers.status_lines(scene)
+with widgets.slot():
+    opened_panels.ours_not_theirs(scene)
 exercise_tab, what_if_tab, teacher_tab = widgets.tabs(
     "practice_tab",
     {

@@ -32,12 +32,15 @@ with selection:
     pickers.tree_picker(scene)
     pickers.class_picker(scene)
     pickers.node_picker(scene)
-with file_panel:
-    share_panels.solution_download(scene)
 with python_panel:
     widgets.heading(_("The same model in Python"))
     share_panels.python_box(scene)
 
-widgets.heading(_("Take it home: a script for your library"))
-with widgets.slot():
-    share_panels.library_script(scene)
+if scene.model.origin:
+    widgets.note(_("The worked solution and the library scripts are for our own trees."))
+else:
+    with file_panel:
+        share_panels.solution_download(scene)
+    widgets.heading(_("Take it home: a script for your library"))
+    with widgets.slot():
+        share_panels.library_script(scene)

@@ -4,7 +4,7 @@ from gbdt_core.explain.rule_wording import whole_rule
 from gbdt_core.model.tree_nodes import Stop
 from gbdt_core.ui import shell
 from gbdt_core.ui.controls import live, pickers, widgets
-from gbdt_core.ui.panels import tree_panels
+from gbdt_core.ui.panels import opened_panels, tree_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import _
 
@@ -45,5 +45,7 @@ if best := winner or (summary.best if scene.node.stop is not Stop.MAX_DEPTH else
         tree_panels.split_download(scene, scene.node)
     with right:
         tree_panels.split_on_data(scene, best.rule)
+with widgets.slot():
+    opened_panels.stored_beside_ours(scene)
 widgets.heading(_("Its rows"))
 tree_panels.node_rows(scene)

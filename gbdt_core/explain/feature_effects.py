@@ -28,7 +28,9 @@ def most_important(model: Model) -> list[int]:
 
 
 def shuffled_rows(model: Model) -> np.ndarray:
-    return sample_rows(np.flatnonzero(model.fit.held_out), _SHUFFLED_ROWS)
+    """Which rows another library held out is not known."""
+    rows = all_rows(model) if model.origin else np.flatnonzero(model.fit.held_out)
+    return sample_rows(rows, _SHUFFLED_ROWS)
 
 
 def permutation_importance(model: Model) -> pd.Series:

@@ -38,6 +38,8 @@ class Misses:
     @property
     def note(self) -> str:
         """Which rows these are."""
+        if self.model.origin:
+            return _("Judged on the whole table. If the model saw these rows, new ones do worse.")
         if self.model.fit.has_held_out:
             return ngettext(
                 "Judged on {count:,} held-out row, which no tree has seen.",

@@ -48,12 +48,16 @@ class TreeCheck:
         sums, covers = step.tree.sums(model.data.values, *step.terms)
         criterion = model.criterion
         weights = covers + (criterion.l2 if isinstance(criterion, Gain) else 0)
-        scores = np.divide(sums**2, weights, out=np.zeros(len(sums)), where=weights > 0)
+        steps = np.divide(sums, weights, out=np.zeros(len(sums)), where=weights > 0)
+        scores, is_plain = sums * steps, model.method.uses_gain and not model.settings.max_step
         self.stored, self.ours = np.full((2, len(at), 3), np.nan)
         self.stored[:, 0], self.ours[:, 0] = [node.cover for node in self.nodes], covers[at]
         for line, node in enumerate(self.nodes):
             if node.is_leaf:
-                self.stored[line, 2], self.ours[line, 2] = node.value, step.recomputed_leaf(node)
+                value = (
+                    steps[node.index] if is_plain and node.n_rows else step.recomputed_leaf(node)
+                )
+                self.stored[line, 2], self.ours[line, 2] = node.value, value
             else:
                 gain = sum(scores[each.index] for each in node.children) - scores[node.index]
                 self.stored[line, 1], self.ours[line, 1] = node.gain, gain
@@ -68,11 +72,11 @@ class TreeCheck:
             (_("stored leaf"), _("our leaf")),
         )
         verdicts = [_("differs") if each else _("agrees") for each in self.differs.any(axis=1)]
-        columns: dict[str, object] = {_("check"): verdicts}
+        columns: dict[str, object] = {}
         for place, (theirs, ours) in enumerate(names):
             columns |= {theirs: self.stored[:, place], ours: self.ours[:, place]}
         numbers = pd.Index([str(node.number) for node in self.nodes], name=_("node"))
-        return pd.DataFrame(columns, numbers)
+        return pd.DataFrame(columns | {_("check"): verdicts}, numbers)
 
     @property
     def verdict(self) -> str:

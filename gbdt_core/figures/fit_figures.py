@@ -41,6 +41,17 @@ def feature_axis(along: FeatureAxis, *values: np.ndarray) -> dict[str, Any]:
     return small_axis(plain(along.feature.name, 26), span) | options
 
 
+def _fit_part(view: RoundView) -> tuple[Part, np.ndarray]:
+    return (_against_target, _along_one_feature, _over_two_features)[len(view.features)](view)
+
+
+def fit_alone(view: RoundView, height: int) -> Figure:
+    fit = _fit_part(view)[0]
+    axes = {"xaxis": fit.xaxis | {"automargin": True}, "yaxis": fit.yaxis | {"automargin": True}}
+    traces = [quick_marks.as_trace(mark) if is_shape(mark) else mark for mark in fit.traces]
+    return style.figure(traces, height, **axes)
+
+
 def round_picture(
     view: RoundView, strip: Part, followed: int | None, can_drag: bool, only_row: int | None = None
 ) -> Figure:
@@ -48,8 +59,7 @@ def round_picture(
 
     Handles are slow to move, so during a drag all points but `only_row`, a number, go without.
     """
-    draw = (_against_target, _along_one_feature, _over_two_features)[len(view.features)]
-    fit, dots = draw(view)
+    fit, dots = _fit_part(view)
     numbers = view.model.data.rows[view.rows] + 1
     kept = np.isfinite(dots).all(axis=0) & (only_row is None or numbers == only_row)
     rows = things.of_rows(view.model, view.rows[kept], view.step.tree, followed)

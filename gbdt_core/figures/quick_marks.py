@@ -3,9 +3,11 @@
 The page gives shapes round ends, which makes a dot of a line with no length.
 """
 
+import re
+
 import numpy as np
 
-from gbdt_core.figures.figure_style import Trace
+from gbdt_core.figures.figure_style import Trace, line, points, segments
 
 
 def _shape(pattern: str, coordinates: list[np.ndarray], colour: str, width: float) -> Trace:
@@ -25,6 +27,16 @@ def dots(x: np.ndarray, y: np.ndarray, colour: str, size: float) -> Trace:
 
 def sticks(x: np.ndarray, start: np.ndarray, end: np.ndarray, colour: str) -> Trace:
     return _shape("M{},{}V{}", [x, start, end], colour, 1.5)
+
+
+def as_trace(shape: Trace) -> Trace:
+    """For a figure outside the app, where shapes have no round ends."""
+    colour, width = shape["line"]["color"], shape["line"]["width"]
+    numbers = np.array(re.findall(r"[^MVZ,]+", shape["path"]), float)
+    if "V" not in shape["path"]:
+        return points(numbers[::2], numbers[1::2], color=colour, size=width)
+    x, start, end = numbers.reshape(-1, 3).T
+    return line(*segments((x, start), (x, end)), colour, width=width)
 
 
 def is_shape(mark: Trace) -> bool:

@@ -27,8 +27,9 @@ Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any] | Sequence[Mappin
 
 
 class Model:
-    """Made by `train` or `open_model`. Trees count from 1, and node k has the children 2k and 2k + 1.
+    """Made by `train` or `open_model`.
 
+    Trees count from 1, and node k has the children 2k and 2k + 1.
     `output` picks one of a round's trees. It is 0 unless there are three or more classes.
     """
 
@@ -72,14 +73,14 @@ class Model:
 
     def predict(self, rows: Rows) -> np.ndarray:
         """Values, or class labels."""
-        values, notices = self.encode(_as_frame(rows))
+        values, notices = self.encode(as_frame(rows))
         warn(notices)
         return self.decide(self.score(values))
 
     def predict_proba(self, rows: Rows) -> pd.DataFrame:
         if not self.loss.classifies:
             raise InputError(_("This model predicts numbers. Use predict, or train with log_loss."))
-        frame = _as_frame(rows)
+        frame = as_frame(rows)
         values, notices = self.encode(frame)
         warn(notices)
         chances = self.loss.probabilities(self.score(values))
@@ -90,7 +91,7 @@ class Model:
         if rows is None:
             values, index = self.data.values, self.data.table.index[self.data.rows]
         else:
-            frame = _as_frame(rows)
+            frame = as_frame(rows)
             (values, notices), index = self.encode(frame), frame.index
             warn(notices)
         rounds = range(self.n_trees + 1) if rounds is None else rounds
@@ -106,7 +107,7 @@ class Model:
 
         `label` is the class, of three or more; the default is the first.
         """
-        frame, output = _as_frame(rows), self._output_of(label)
+        frame, output = as_frame(rows), self._output_of(label)
         values, notices = self.encode(frame)
         warn(notices)
         baseline, parts = self.ensemble.contributions(values, output, self.n_trees_used)
@@ -214,7 +215,7 @@ class Model:
         return self.class_names.index(cell_text(label)) if self.loss.is_multiclass else 0
 
 
-def _as_frame(rows: Rows) -> pd.DataFrame:
+def as_frame(rows: Rows) -> pd.DataFrame:
     if isinstance(rows, pd.DataFrame):
         return rows
     is_one_row = isinstance(rows, pd.Series) or (

@@ -51,7 +51,10 @@ def project_file_name(project: Project) -> str:
 
 
 def python_code(project: Project, loss: str, roles: Mapping[str, Role]) -> str:
-    source = f"gbdt.open_project({project_file_name(project)!r}).table"
+    opening = f"gbdt.open_project({project_file_name(project)!r})"
+    if project.opened:
+        return f"import gbdt_core as gbdt\n\nmodel = {opening}.train()  # The stored trees."
+    source = f"{opening}.table"
     if project.example:
         source = f"gbdt.example_table({project.example.name!r})"
     always = ("n_trees", "learning_rate", "max_depth", "loss")

@@ -44,6 +44,8 @@ def unpack(token: str, limits: Limits, refusals: Refusals) -> bytes:
 
 def make_link(base: str, project: Project, view: View) -> str | None:
     """None if it would be too long."""
+    if project.opened and project.opened.n_nodes > MAX_LINK_CHARACTERS:
+        return None
     frames = [None if project.example else project.source.frame, project.new_rows]
     if sum(csv_bytes(frame) for frame in frames if frame is not None) > _MOST_BYTES_TO_TRY:
         return None

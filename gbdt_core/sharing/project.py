@@ -1,7 +1,7 @@
 """A table with its target, roles, settings and rows to predict."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -9,12 +9,26 @@ from gbdt_core.errors import warn
 from gbdt_core.limits import LOCAL
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.training import Trainer
-from gbdt_core.settings import Settings
+from gbdt_core.opening.opened_model import (
+    UNNAMED_TARGET,
+    MatchedData,
+    OpenedModel,
+    likely_target,
+    roles_for,
+)
+from gbdt_core.opening.stored_model import StoredModel
+from gbdt_core.settings import REAL_TABLE_ROWS, Settings
 from gbdt_core.tables.column_roles import Reason
 from gbdt_core.tables.dataset import Dataset
-from gbdt_core.tables.example_tables import Example
+from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE, Example
 from gbdt_core.tables.settled_table import Table, with_spelling
 from gbdt_core.tables.typed_columns import Role
+
+REAL_TABLE_SETTINGS = Settings(n_trees=100, max_depth=3, validation=0.2)
+
+
+def usual_settings(table: Table) -> Settings:
+    return REAL_TABLE_SETTINGS if len(table) >= REAL_TABLE_ROWS else DEFAULT_EXAMPLE.settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +40,23 @@ class Project:
     roles: Mapping[str, Role] = field(default_factory=dict)  # Those that were chosen.
     new_rows: pd.DataFrame | None = None
     example: Example | None = None  # Set while the table is that example, unedited.
+    opened: StoredModel | None = None  # Another library's trees, shown in place of our own.
+    has_table: bool = True  # Otherwise `source` is one made-up row with that model's columns.
+
+    @classmethod
+    def of_model(cls, name: str, opened: StoredModel) -> "Project":
+        features = opened.ensemble.features
+        row = pd.DataFrame([{each.name: (*each.categories, 0.0)[0] for each in features}])
+        target = UNNAMED_TARGET + "_" * max(map(len, opened.names)) * (UNNAMED_TARGET in row)
+        table = Table.of(row.assign(**{target: 0.0}))
+        return cls(name, table, target, opened.settings, {}, row, None, opened, has_table=False)
+
+    def with_model(self, opened: StoredModel, target: str | None = None) -> "Project":
+        """It refuses a model that does not suit the table."""
+        target = target or likely_target(opened, self.source)
+        roles = roles_to_choose(self.source, target, roles_for(opened, self.source, target))
+        MatchedData(opened, self.source, target)
+        return replace(self, target=target, roles=roles, settings=opened.settings, opened=opened)
 
     @classmethod
     def of_example(cls, example: Example) -> "Project":
@@ -59,6 +90,9 @@ class Project:
 
     def train(self) -> Model:
         """The model that the app shows for this project."""
+        if self.opened:
+            matched = MatchedData(self.opened, self.source, self.target) if self.has_table else None
+            return OpenedModel(self.opened, matched, self.settings.n_trees)
         data = Dataset(self.source, self.target, self.roles)
         model = Trainer(data, LOCAL.overridden()).fit(self.settings)
         warn(data.notices)

@@ -11,6 +11,7 @@ from typing import IO, Any, NamedTuple
 from gbdt_core.errors import InputError
 from gbdt_core.limits import LOCAL, Limits
 from gbdt_core.model.training import feature_role
+from gbdt_core.opening.stored_model import StoredModel
 from gbdt_core.settings import Settings
 from gbdt_core.sharing.project import Project, roles_to_choose
 from gbdt_core.sharing.stored_tables import dump_frame, load_frame, of_type
@@ -105,7 +106,8 @@ def _from_version_1(document: Document) -> Document:
 
 
 def dump_project(project: Project, known: KnownTables) -> Document:
-    return {
+    model = {"model": project.opened.to_document()} if project.opened else {}
+    return model | {
         "table": _dump_table(project, known),
         "target": project.target,
         # Every role is written out, so that a later release's guesses cannot change the model.
@@ -117,6 +119,8 @@ def dump_project(project: Project, known: KnownTables) -> Document:
 
 def _dump_table(project: Project, known: KnownTables) -> Document:
     table = project.source
+    if not project.has_table:
+        return {"name": project.name}
     if project.example:
         return {"example": project.example.name}
     for name, each in known.items():
@@ -132,7 +136,10 @@ def _dump_table(project: Project, known: KnownTables) -> Document:
 
 def load_project(document: Document, limits: Limits, known: KnownTables) -> Project:
     stored, target = document["table"], of_type(document["target"], str)
-    if "example" in stored:
+    opened = StoredModel.of_document(document["model"]) if "model" in document else None
+    if opened and stored.keys() == {"name"}:
+        project = Project.of_model(of_type(stored["name"], str), opened)
+    elif "example" in stored:
         project = Project.of_example(find_example(stored["example"]))
     else:
         table = known[stored["same_as"]] if "same_as" in stored else _load_table(stored, limits)
@@ -145,6 +152,7 @@ def load_project(document: Document, limits: Limits, known: KnownTables) -> Proj
     return replace(
         project,
         target=target,
+        opened=opened,
         roles=roles_to_choose(project.source, target, roles),
         settings=Settings(**document["settings"]),
         new_rows=None if new_rows is None else load_frame(new_rows, limits),

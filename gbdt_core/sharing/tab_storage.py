@@ -22,6 +22,7 @@ from gbdt_core.tables.table_notices import Notice
 from gbdt_core.wording.messages import N_
 
 MAX_KEPT_MEGABYTES = 2
+MOST_KEPT_NODES = 30_000  # Of an opened model.
 _MOST_BYTES = MAX_KEPT_MEGABYTES * 2**20
 _LOST = N_("The table that this tab had stored cannot be read. Upload it again.")
 _REFUSALS = Refusals(_LOST, _LOST, _LOST, _LOST)
@@ -35,6 +36,8 @@ class Work:
 
 
 def can_be_kept(project: Project, known: KnownTables) -> bool:
+    if project.opened and project.opened.n_nodes > MOST_KEPT_NODES:
+        return False
     is_known = any(table is project.source for table in known.values())
     return is_known or links.csv_bytes(project.source.frame) <= _MOST_BYTES
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gbdt_core.opening.stored_model import MOST_TREES
 from gbdt_core.settings import MAX_CLASSES
 from gbdt_core.specs import described, specs_of
 from gbdt_core.wording.messages import N_
@@ -39,7 +40,7 @@ class View:
     """
 
     page: str = _one_of("page", *PAGES)
-    tree: int = _count(0, "tree", high=1000)  # 0 is the Walkthrough's start, and elsewhere tree 1.
+    tree: int = _count(0, "tree", high=MOST_TREES)  # 0 is the Walkthrough's start, or tree 1.
     node: int = _count(1, "node", 1, 2**256)
     output: int = _count(0, "class", high=MAX_CLASSES - 1)
     row: int = _count(0, "row")  # The followed row's number in the table, or 0.

@@ -13,7 +13,7 @@ from gbdt_core.sharing.links import TABLE_KEY
 from gbdt_core.sharing.view import PAGE_TITLES, PAGES
 from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE
 from gbdt_core.ui.controls import settings_sidebar, widgets
-from gbdt_core.ui.panels import source_panels
+from gbdt_core.ui.panels import opened_panels, source_panels
 from gbdt_core.ui.state import address_bar, browser_tab, memory_release
 from gbdt_core.ui.state.session import current_visit, page_state
 from gbdt_core.ui.state.visit import Visit
@@ -125,7 +125,10 @@ def run(page: Any) -> None:
         settings_sidebar.draw(visit)
         try:
             with st.spinner(_("Working…")):
-                run_page(page)
+                if visit.project.has_table or name in opened_panels.PAGES_WITHOUT_A_TABLE:
+                    run_page(page)
+                else:
+                    opened_panels.without_a_table(visit, name)
         except InputError as error:
             status.error(widgets.literal(str(error)), icon=":material/error:")
     state.was_replayed = not visit.awaited and state.missed.replay()

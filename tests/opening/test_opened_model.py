@@ -87,7 +87,7 @@ def test_trees_after_early_stopping_do_not_predict():
 
 def test_pruned_and_very_deep_trees():
     rows, target = rows_and_target(is_plain=True)
-    pruned = fitted("xgboost", rows, target, tree_method="exact", gamma=2)
+    pruned = fitted("xgboost", rows, target, tree_method="exact", gamma=2, enable_categorical=False)
     np.testing.assert_allclose(gbdt.open_model(pruned).predict(rows), pruned.predict(rows), 1e-6)
     rows, target = pd.DataFrame({"x": np.arange(90.0)}), pd.Series(np.resize([0.0, 1.0], 90))
     deep = fitted("classic", rows, target, max_depth=None, n_estimators=1)
@@ -135,5 +135,5 @@ def test_labels_come_from_the_estimator_or_else_from_the_table():
     theirs = fitted("lightgbm", rows, labels)
     for ours in (gbdt.open_model(theirs), gbdt.open_model(saved(theirs), rows.assign(y=labels))):
         assert list(ours.predict(rows)) == list(theirs.predict(rows))
-    with pytest.raises(gbdt.InputError, match="needs the column .*kind"):
+    with pytest.raises(gbdt.InputError, match=r"needs the column .*kind"):
         gbdt.open_model(theirs, rows.assign(y=labels).drop(columns="kind"))

@@ -2,7 +2,8 @@
 
 import pytest
 
-from gbdt_core.ui.state import browser_tab
+from gbdt_core.limits import LOCAL
+from gbdt_core.ui.state import address_bar, browser_tab
 from tests.app import control, go_to, live, press, send, start, table_with, text, visit
 
 
@@ -51,7 +52,7 @@ def test_an_address_for_a_table_that_the_visitor_lacks_shows_no_other():
     assert live(press(app, "Open the height example instead"), "table")
 
 
-def test_the_commands_table_is_there_again_after_a_reload(tmp_path, monkeypatch):
-    (file := tmp_path / "mine.csv").write_text("x,y\n1,5\n2,7\n")
-    monkeypatch.setenv("GBDT_TABLE", str(file))
+def test_the_commands_table_is_there_again_after_a_reload(monkeypatch):
+    monkeypatch.setattr(address_bar, "_given_to_the_command", [])
+    address_bar.start_with([("mine.csv", b"x,y\n1,5\n2,7\n")], LOCAL)
     assert table_with(start(**start().query_params), "f_0")["f_0"].tolist() == [6, 6]

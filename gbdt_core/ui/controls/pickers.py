@@ -9,11 +9,13 @@ import streamlit as st
 from gbdt_core.explain.curve_advice import early_stop
 from gbdt_core.explain.row_tables import target_cells
 from gbdt_core.explain.rule_wording import describe
+from gbdt_core.explain.stored_numbers import about
 from gbdt_core.figures.figure_style import FOLLOWED
+from gbdt_core.figures.node_labels import size_of
 from gbdt_core.model.trained_model import Model
 from gbdt_core.ui.controls import live, widgets
 from gbdt_core.ui.state.scene import Scene
-from gbdt_core.wording.messages import N_, _, rows_counted, sentences
+from gbdt_core.wording.messages import N_, _, sentences
 
 
 def tree_picker(scene: Scene, shows_label: bool = True) -> None:
@@ -72,13 +74,20 @@ def node_picker(scene: Scene, splits_only: bool = False) -> None:
         if not node.is_leaf:
             labels[str(node.number)] = f"{node.number}: {describe(scene.model, node.rule, False)}"
         elif not splits_only or node == current:
-            rows = _("leaf of {rows}", rows=rows_counted(node.n_rows))
+            rows = _("leaf of {rows}", rows=size_of(node))
             labels[str(node.number)] = f"{node.number}: {rows}"
     live.show(live.select(_("Node"), "node", str(current.number), labels), "node_picker", 280)
 
 
 def stop_line(scene: Scene) -> str:
     model = scene.model
+    if model.origin:
+        empty = N_("No row reaches node {node}, so the nearest node above it with rows is shown.")
+        return sentences(
+            about(model, model.origin),
+            scene.check.verdict if scene.check else "",
+            _(empty, node=scene.asked_node.number) * (scene.asked_node != scene.node),
+        )
     is_unused = scene.visit.view.tree > model.n_trees_used < scene.number
     later = _("Tree {number} comes after it, and is not used.", number=scene.number) * is_unused
     return sentences(early_stop(model), later)

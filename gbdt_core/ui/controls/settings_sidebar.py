@@ -9,11 +9,13 @@ import streamlit as st
 
 from gbdt_core.engine.methods import METHODS
 from gbdt_core.errors import InputError
+from gbdt_core.opening.stored_model import StoredModel
 from gbdt_core.settings import SPECS, Settings, choice_title
 from gbdt_core.ui.controls import live, widgets
 from gbdt_core.ui.state import browser_tab
 from gbdt_core.ui.state.visit import Visit
-from gbdt_core.wording.messages import _, quoted, rows_counted
+from gbdt_core.wording.digits import number
+from gbdt_core.wording.messages import N_, _, quoted, rows_counted
 
 # Every small count is its own stop, and the steps widen from there. Any other can be typed.
 _TREE_STOPS = {
@@ -107,7 +109,39 @@ def _completed(visit: Visit) -> Settings:
         return replace(visit.settings, **plain).for_method()
 
 
+def _rounds_slider(visit: Visit, opened: StoredModel) -> live.Spec:
+    """It cuts the model short. Its last stop is the whole, however long that is."""
+    last, whole = opened.settings.n_trees, opened.ensemble.n_rounds
+    return live.slider(
+        _(SPECS["n_trees"].label),
+        "n_trees",
+        visit.settings.n_trees,
+        {*(stop for stop in _TREE_STOPS if stop < last), last},
+        _chooser(visit, "n_trees"),
+        lambda stop: str(whole if stop == last else stop),
+        help=_("Use only the first rounds of the stored model."),
+    )
+
+
+def _fixed_settings(visit: Visit, opened: StoredModel) -> None:
+    origin = opened.origin
+    lines = [live.heading(_("Fixed by {library}", library=origin.library))]
+    for name, value in {"loss": 0, **origin.settings}.items():
+        written = choice_title(name, opened.loss_name) if name == "loss" else number(value)
+        is_inferred = name in origin.inferred
+        message = N_("{name}: {value} (inferred)") if is_inferred else N_("{name}: {value}")
+        if value or name in ("loss", "l2"):
+            lines.append(live.text(_(message, name=_(SPECS[name].label), value=written)))
+    if visit.project.has_table:
+        label = _("Train our own to compare")
+        lines.append(live.button(label, "train_our_own", visit.train_our_own))
+    live.show(live.group("stack", *lines), "method")
+
+
 def sliders(visit: Visit) -> None:
+    if opened := visit.project.opened:
+        live.show(live.group("sliders", _rounds_slider(visit, opened)), "sliders")
+        return
     three = live.group(
         "sliders",
         _typed_slider(visit, "n_trees", _TREE_STOPS, _("Tree count")),
@@ -141,16 +175,27 @@ def _use_defaults(visit: Visit) -> None:
     visit.choose(**visit.settings.rules.library_defaults)
 
 
+def _changeable_settings(visit: Visit) -> None:
+    if visit.history and visit.history[-1].work.project.opened:
+        widgets.button(_("Back to the opened model"), visit.undo, icon=":material/undo:")
+    _method(visit)
+    more = widgets.expander(_("More settings"), "more_settings")
+    if more.open:
+        with more:
+            _more_settings(visit)
+
+
 def draw(visit: Visit) -> None:
     project = visit.project
     with st.sidebar:
         if visit.width != browser_tab.NARROW:
             sliders(visit)
-        _method(visit)
-        more = widgets.expander(_("More settings"), "more_settings")
-        if more.open:
-            with more:
-                _more_settings(visit)
+        if project.opened:
+            _fixed_settings(visit, project.opened)
+        else:
+            _changeable_settings(visit)
+        if not project.has_table:
+            return
         follow = live.number(
             _("Follow row"),
             "followed_row",

@@ -38,7 +38,7 @@ def by_loss_removed(scene: Scene) -> None:
 
 def by_shuffling(scene: Scene) -> None:
     model = scene.model
-    if not model.fit.has_held_out:
+    if not model.fit.has_held_out and not model.origin:
         widgets.say(
             _("This measure needs rows that the model has not seen, and none are held out.")
         )
@@ -50,7 +50,9 @@ def by_shuffling(scene: Scene) -> None:
     widgets.chart(feature_figures.importance_bars(rises, title, style.HELD_OUT), title, "shuffled")
     widgets.note(
         _(
-            "The mean of {shuffles} shuffles of {count:,} held-out rows.",
+            N_("The mean of {shuffles} shuffles of {count:,} rows, which the model may have seen.")
+            if model.origin
+            else N_("The mean of {shuffles} shuffles of {count:,} held-out rows."),
             shuffles=feature_effects.SHUFFLES,
             count=len(feature_effects.shuffled_rows(model)),
         ),

@@ -47,6 +47,9 @@ def _stage_table(scene: Scene, rows: np.ndarray, rounds: list[int], show: str) -
 
 def advice(scene: Scene) -> None:
     visit, model = scene.visit, scene.model
+    if model.origin:  # The advice is to change settings, and these are fixed.
+        widgets.note(_("The losses are those of this table's rows, which all count as training."))
+        return
     size = len(model.data.rows), len(model.features), model.loss.n_outputs
     given = advise(model, lambda tried: tried.n_trees <= visit.limits.most_trees(tried, *size))
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -8,6 +8,7 @@ from gbdt_core.figures import method_figures
 from gbdt_core.model.training import Trainer
 from gbdt_core.settings import Settings
 from gbdt_core.ui.controls import widgets
+from gbdt_core.ui.panels import opened_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.ui.state.training_progress import Progress
 from gbdt_core.wording.messages import _
@@ -24,6 +25,7 @@ def where_they_part(scene: Scene) -> None:
         return
     visit, trainer = scene.visit, scene.visit.bench.trainer(scene.visit.project)
     with box:
+        opened_panels.ours_not_theirs(scene)
         comparison = scene.remember(_compare, trainer, visit.settings)
         left, right = widgets.panels()
         with left:

@@ -58,8 +58,11 @@ def _edit(visit: Visit, first: pd.DataFrame, features: list[str], edit: RowEdit)
 def _open_batch(visit: Visit, upload: Upload) -> None:
     reading = read_as_given(upload.content, visit.limits)
     try:
-        data = visit.bench.trainer(visit.project).data
-        encode_rows(reading.frame.head(0), data.features, data.spelling)
+        if visit.project.opened:
+            visit.model().encode(reading.frame.head(0))
+        else:
+            data = visit.bench.trainer(visit.project).data
+            encode_rows(reading.frame.head(0), data.features, data.spelling)
     except InputError as error:
         raise InputError(
             sentences(str(error), _("The file had {summary}", summary=reading.summary))
@@ -86,7 +89,9 @@ def row_editor(scene: Scene) -> range:
         "Or upload rows, up to {size:,}MB; columns are matched by name", size=visit.limits.megabytes
     )
     source_panels.file_picker(label, "batch", partial(_open_batch, visit))
-    if visit.project.new_rows is None:
+    if not visit.project.has_table:
+        widgets.note(_("The model came without a table. Type over the row, or upload your own."))
+    elif visit.project.new_rows is None:
         widgets.note(
             _(
                 "This is row {number:,} of the table. Type over it to try another.",

@@ -16,7 +16,7 @@ from gbdt_core.ui.panels import predict_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.ui.streamlit_workarounds import base_address
-from gbdt_core.wording.messages import _
+from gbdt_core.wording.messages import N_, _
 
 
 def link_box(visit: Visit, view: View) -> None:
@@ -25,8 +25,15 @@ def link_box(visit: Visit, view: View) -> None:
     if link is None:
         st.info(
             _(
-                "This table does not fit in a link of {most:,} characters. "
-                "Send the project file instead: whoever uploads it gets the same model.",
+                N_(
+                    "This model does not fit in a link of {most:,} characters. "
+                    "Send the project file instead."
+                )
+                if project.opened
+                else N_(
+                    "This table does not fit in a link of {most:,} characters. "
+                    "Send the project file instead: whoever uploads it gets the same model."
+                ),
                 most=links.MAX_LINK_CHARACTERS,
             ),
             icon=":material/link_off:",
@@ -44,6 +51,7 @@ def link_box(visit: Visit, view: View) -> None:
             "The link holds your whole table and the rows to predict: whoever has the link "
             "has that data."
         ),
+        _("It holds the opened model too.") * bool(project.opened),
         _("It is in the part after #, which is not sent with the address, so no proxy logs it."),
     )
 
@@ -95,7 +103,9 @@ def python_box(scene: Scene) -> None:
     roles = scene.visit.bench.of_project(Project.roles_for_train, scene.visit.project)
     st.code(python_code(project, scene.model.loss.name, roles), wrap_lines=True)
     widgets.note(
-        "" if scene.visit.project.example else _("Put the project file beside the script.")
+        ""
+        if project.example and not project.opened
+        else _("Put the project file beside the script.")
     )
 
 

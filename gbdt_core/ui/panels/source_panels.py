@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from gbdt_core.errors import InputError
-from gbdt_core.sharing.tab_storage import MAX_KEPT_MEGABYTES, can_be_kept
+from gbdt_core.sharing.tab_storage import MAX_KEPT_MEGABYTES, MOST_KEPT_NODES, can_be_kept
 from gbdt_core.tables.delimited_text import SEPARATORS
 from gbdt_core.tables.example_tables import EXAMPLES
 from gbdt_core.tables.file_cells import HEAD_ROWS, ReadOptions
@@ -67,7 +67,7 @@ def _name_the_file(on_file: Callable[[Upload], object], upload: Upload) -> None:
 
 def uploader(visit: Visit, is_compact: bool = False) -> None:
     label = _(
-        "Or upload your own: CSV, TSV, xlsx or Parquet up to {size:,}MB, or a project file",
+        "Or upload your own: CSV, TSV, xlsx or Parquet up to {size:,}MB, a project file or a model",
         size=visit.limits.megabytes,
     )
     compact = {"label_visibility": "collapsed", "width": 110} if is_compact else {}
@@ -168,18 +168,21 @@ def table_notices(visit: Visit) -> None:
     """Everything that the visitor should know about how the table is being used."""
     project, work = visit.project, visit.choices.work
     texts = [notice.text for notice in project.source.notices]
-    if work.summary and project.target == work.original.target != work.original.source.names[-1]:
+    is_guessed = work.summary and not project.opened
+    if is_guessed and project.target == work.original.target != work.original.source.names[-1]:
         message = N_("The file's last column could not be predicted, so the target is {name}.")
         texts.append(_(message, name=quoted(project.target)))
     with suppress(InputError):  # The page says what is wrong when it trains.
         texts += visit.bench.trainer(project).data.notices
-    widgets.notices([*texts, *_storage_notices(visit)])
+    widgets.notices([*texts, *storage_notices(visit)])
 
 
-def _storage_notices(visit: Visit) -> list[str]:
+def storage_notices(visit: Visit) -> list[str]:
     if not address_bar.needs_storage(visit):
         return []
-    project, known = visit.project, address_bar.known_tables(visit.limits)
+    project, known = visit.project, address_bar.known_tables()
+    if project.opened and project.opened.n_nodes > MOST_KEPT_NODES:
+        return [_("This model is too large for the tab to store, so a reload would lose it.")]
     if not visit.bench.of_project(can_be_kept, project, known):
         message = N_(
             "This table is larger than {size} MB, so after a reload it must be uploaded again. "

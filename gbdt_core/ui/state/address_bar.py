@@ -1,50 +1,52 @@
 """The address bar. It carries the settings, the view and a table's name, never its rows."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 
 import streamlit as st
 
 from gbdt_core.errors import InputError
 from gbdt_core.limits import Limits
+from gbdt_core.opening.model_sources import is_model
 from gbdt_core.settings import SPECS
 from gbdt_core.sharing.links import TABLE_KEY
 from gbdt_core.sharing.project_format import KnownTables
 from gbdt_core.sharing.view import VIEW_SPECS, View
 from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE, find_example
 from gbdt_core.tables.file_cells import ReadOptions
-from gbdt_core.tables.table_reader import load
 from gbdt_core.ui.state.choices import Choices, Upload
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.wording.messages import _, sentences
 
-START_FILE_VARIABLE = "GBDT_TABLE"
 _VIEW_SPECS = {name: spec for name, spec in VIEW_SPECS.items() if name != "page"}  # It is the path.
 
 
-@cache
-def open_start_file(path: Path, limits: Limits) -> Choices:
+_given_to_the_command: list[Choices] = []
+
+
+def start_with(files: Iterable[tuple[str, bytes]], limits: Limits) -> None:
+    """Every visit to this process starts on these files, each a name and its content."""
     visit = Visit(limits)
-    visit.open_file(Upload(path.name, load(path, limits.for_projects), ReadOptions()))
-    return visit.choices
+    for name, content in sorted(files, key=lambda file: not is_model(file[1])):
+        had_model = visit.project.opened
+        visit.open_file(Upload(name, content, ReadOptions()))
+        if had_model and not visit.project.opened:
+            visit.project.with_model(had_model)  # This says what the table lacks.
+    _given_to_the_command[:] = [visit.choices]
 
 
-def _start(limits: Limits) -> Choices | None:
-    """The file that the command was given. A reload opens it again, whatever its size."""
-    path = os.environ.get(START_FILE_VARIABLE)
-    return open_start_file(Path(path), limits) if path else None
+def _start() -> Choices | None:
+    """What the command was given. A reload opens it again, whatever its size."""
+    return next(iter(_given_to_the_command), None)
 
 
-def known_tables(limits: Limits) -> KnownTables:
-    start = _start(limits)
+def known_tables() -> KnownTables:
+    start = _start()
     return {"command": start.work.project.source} if start else {}
 
 
 def _is_start(visit: Visit) -> bool:
-    start = _start(visit.limits)
+    start = _start()
     return start is not None and visit.project is start.work.project
 
 
@@ -60,7 +62,7 @@ def read(visit: Visit, given: Mapping[str, str]) -> None:
     try:
         if "example" in given:
             choices = Choices.of_example(find_example(given["example"]), view)
-        elif not visit.awaited and (start := _start(visit.limits)):
+        elif not visit.awaited and (start := _start()):
             choices = replace(start, view=view if given else replace(start.view, page=view.page))
     except InputError as error:
         problems.append(str(error))
@@ -81,7 +83,7 @@ def read(visit: Visit, given: Mapping[str, str]) -> None:
 def of(visit: Visit) -> dict[str, str]:
     example, settings = None if _is_start(visit) else visit.project.example, visit.settings
     keys = {}
-    is_implied = example is DEFAULT_EXAMPLE and not (needs_storage(visit) or _start(visit.limits))
+    is_implied = example is DEFAULT_EXAMPLE and not (needs_storage(visit) or _start())
     if example and not is_implied:
         keys["example"] = example.name
     if needs_storage(visit):

@@ -40,7 +40,7 @@ def tab() -> Tab:
 
 def _to_keep(visit: Visit) -> dict[str, Any]:
     """The text is sent once, and again only if the browser says that it missed it."""
-    known, own = address_bar.known_tables(visit.limits), tab()
+    known, own = address_bar.known_tables(), tab()
     text = visit.bench.of_project(tab_storage.pack, visit.choices.work, known)
     stamp = f"{visit.table_id} {hash(text)}"
     is_new, own.sent_stamp = stamp != own.sent_stamp, stamp
@@ -132,7 +132,7 @@ def receive(visit: Visit, link: str | None, kept: str | None) -> bool:
         if kept is not None:
             _restore(
                 visit,
-                tab_storage.unpack(kept, visit.limits, address_bar.known_tables(visit.limits)),
+                tab_storage.unpack(kept, visit.limits, address_bar.known_tables()),
             )
             visit.table_id = awaited
         elif awaited == links.LINKED_TABLE:

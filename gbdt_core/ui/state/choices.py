@@ -45,7 +45,11 @@ class Choices:
 
     @property
     def settings(self) -> Settings:
-        return replace(self.work.project.settings, **self.chosen)
+        own = self.work.project.settings
+        if opened := self.work.project.opened:  # It can only be cut short.
+            n_trees = min(self.chosen.get("n_trees", own.n_trees), opened.settings.n_trees)
+            return replace(opened.settings, n_trees=n_trees)
+        return replace(own, **self.chosen)
 
     @property
     def saved(self) -> Project:
@@ -56,7 +60,7 @@ class Choices:
     def is_plain_example(self) -> bool:
         """The example's name is enough to rebuild the work."""
         project, example = self.work.project, self.work.project.example
-        is_as_opened = project is self.work.original
+        is_as_opened = project is self.work.original and not project.opened
         return example is not None and is_as_opened and project.settings is example.settings
 
     def with_project(self, project: Project) -> "Choices":

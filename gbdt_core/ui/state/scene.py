@@ -9,6 +9,7 @@ from gbdt_core.explain.fit_quality import tree_title
 from gbdt_core.explain.receipts import score_name
 from gbdt_core.explain.round_arithmetic import Round
 from gbdt_core.explain.split_summary import Candidate, SplitSummary, candidate_at
+from gbdt_core.explain.stored_numbers import TreeCheck
 from gbdt_core.model.node_splits import FeatureSplits, NodeSplits
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.tree_nodes import Node
@@ -26,8 +27,11 @@ class Scene:
         self._steady = visit.bench.steady_model(model, self.number)
         self.tree = model.tree(self.number, self.output)
         self.node = self.tree.nearest(view.node)
-        place = int(np.searchsorted(model.data.rows, view.row - 1))
-        is_followed = view.row - 1 in model.data.rows[place : place + 1]
+        self.asked_node, rows = self.node, model.data.rows if model.has_table else np.empty(0)
+        while len(rows) and not self.node.n_rows:  # Another library's tree, on another table.
+            self.node = self.node.parent
+        place = int(np.searchsorted(rows, view.row - 1))
+        is_followed = view.row - 1 in rows[place : place + 1]
         self.followed = place if is_followed else None
         self.write = model.notation
 
@@ -50,6 +54,16 @@ class Scene:
     @property
     def round(self) -> Round:
         return self.remember(Round, self._steady, self.number, self.output)
+
+    @property
+    def check(self) -> TreeCheck | None:
+        """Of an opened model's tree against the table."""
+        origin = self.model.origin
+        return (
+            self.remember(TreeCheck, self.round, origin)
+            if origin and self.model.has_table
+            else None
+        )
 
     def splits_of(self, node: Node) -> SplitSummary:
         return self.remember(SplitSummary, self._steady, self.number, node.number, self.output)

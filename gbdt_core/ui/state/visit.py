@@ -14,8 +14,11 @@ from gbdt_core.engine.loss_functions import LOSSES
 from gbdt_core.errors import InputError
 from gbdt_core.limits import Limits
 from gbdt_core.model.trained_model import Model
-from gbdt_core.settings import REAL_TABLE_ROWS, Settings
-from gbdt_core.sharing.project import Project
+from gbdt_core.opening.column_matching import places_by_name
+from gbdt_core.opening.model_sources import is_model, read_model_file
+from gbdt_core.opening.opened_model import roles_for
+from gbdt_core.settings import Settings
+from gbdt_core.sharing.project import Project, usual_settings
 from gbdt_core.sharing.project_format import from_json, is_project
 from gbdt_core.sharing.tab_storage import Work
 from gbdt_core.sharing.view import VIEW_SPECS, View
@@ -27,10 +30,13 @@ from gbdt_core.tables.table_reader import read_bytes
 from gbdt_core.tables.typed_columns import Role
 from gbdt_core.ui.state.choices import Choices, Upload
 from gbdt_core.ui.state.workbench import Workbench
-from gbdt_core.wording.messages import _, quoted
+from gbdt_core.wording.messages import N_, _, quoted
 
-REAL_TABLE_SETTINGS = Settings(n_trees=100, max_depth=3, validation=0.2)
 _MOST_UNDO_STEPS = 30
+_FIXED = N_(
+    "Another library trained this model, so its settings and features are fixed. "
+    "To change them, train our own with the button in the sidebar."
+)
 
 
 class Visit:
@@ -74,7 +80,11 @@ class Visit:
                 self.problem = str(error)
 
     def choose(self, **settings: Any) -> None:
-        replace(self.settings, **settings)
+        wanted = replace(self.settings, **settings)
+        if self.project.opened and settings.keys() != {"n_trees"}:
+            if wanted != self.settings:
+                raise InputError(_(_FIXED))
+            return
         if "loss" in settings and "max_step" not in self.choices.chosen:
             self.choices = self.choices.without("max_step")
         self.choices = replace(self.choices, chosen={**self.choices.chosen, **settings})
@@ -107,17 +117,48 @@ class Visit:
         self.open(Choices.of_example(example, self.view.for_another_table()))
 
     def open_file(self, upload: Upload) -> None:
+        if is_model(upload.content):
+            self._open_model(upload)
+            return
         if is_project(upload.content):
             project, view = from_json(upload.content, self.limits)
             self.open(Choices.of_project(project, replace(view, page=self.view.page)))
             return
         work = self._read(upload)
         choices = Choices(work, self.choices.chosen, self.view.for_another_table(), upload)
+        if work.project.opened:
+            self.open(choices)
+            return
         choices = choices.without("start")
         classifies = self.bench.trainer(work.project).data.looks_like_classes
         loss = choices.chosen.get("loss")
         is_suited = loss is None or LOSSES[loss].classifies == classifies
         self.open(choices if is_suited else choices.without("loss"))
+
+    def _open_model(self, upload: Upload) -> None:
+        """On the table that is open, if that has its columns by name. Otherwise alone."""
+        opened, now = read_model_file(upload.content, self.limits), self.project
+        project, view = Project.of_model(upload.name, opened), self.view.for_another_table()
+        if now.has_table and None not in places_by_name(opened, now.source.names):
+            with suppress(InputError):  # It says why when the table is uploaded to it.
+                project = now.with_model(opened)
+        self.open(Choices(Work(project, project), view=view))
+
+    def train_our_own(self) -> None:
+        """With the opened model's settings and features. Its losses stay, to compare with."""
+        if opened := (now := self.project).opened:
+            roles = roles_for(opened, now.source, now.target)
+            project = replace(now, opened=None, settings=self.settings, roles=roles)
+            self._push(Choices(Work(project, project), view=self.view))
+
+    def _for_the_opened_model(self, project: Project) -> Project:
+        """A table that shares no column with the model takes its place."""
+        opened, names = self.project.opened, project.source.names
+        if not opened:
+            return project
+        shares_columns = any(place is not None for place in places_by_name(opened, names))
+        is_awaited = not opened.has_names and not self.project.has_table
+        return project.with_model(opened) if shares_columns or is_awaited else project
 
     def read_again(self, upload: Upload) -> None:
         """With other options. What was chosen for its columns stays, if they are still there."""
@@ -139,9 +180,10 @@ class Visit:
         try:
             reading = read_bytes(upload.content, upload.options, self.limits)
             table = Table.of(reading.frame, notices=reading.notices)
-            is_real = len(table) >= REAL_TABLE_ROWS
-            settings = REAL_TABLE_SETTINGS if is_real else DEFAULT_EXAMPLE.settings
-            project = Project(upload.name, table, guess_target(table.columns), settings)
+            project = Project(
+                upload.name, table, guess_target(table.columns), usual_settings(table)
+            )
+            project = self._for_the_opened_model(project)
             self.bench.trainer(project)  # This refuses a table with no usable feature.
         except InputError:
             self.choices = replace(self.choices, upload=upload)
@@ -166,6 +208,8 @@ class Visit:
             if role is Role.TARGET:
                 self.set_target(name)
                 return
+        if self.project.opened:
+            raise InputError(_(_FIXED))
         self._change(roles={**self.project.roles, **roles})
 
     def set_new_rows(self, rows: pd.DataFrame | None) -> None:

@@ -12,6 +12,8 @@ from gbdt_core.explain.fit_quality import what_moved
 from gbdt_core.limits import Limits
 from gbdt_core.model.trained_model import Model
 from gbdt_core.model.training import Trainer
+from gbdt_core.opening.opened_model import MatchedData, OpenedModel
+from gbdt_core.opening.stored_model import StoredModel
 from gbdt_core.settings import Settings
 from gbdt_core.sharing.project import Project
 from gbdt_core.tables.dataset import Dataset
@@ -41,8 +43,13 @@ def _is_same(old: Any, new: Any) -> bool:
     return old is new or (not is_table and old == new)
 
 
-def _prepare(table: Table, target: str, roles: Mapping[str, Role], limits: Limits) -> Trainer:
-    return Trainer(Dataset(table, target, roles), limits)
+def _prepare(
+    table: Table, target: str, roles: Mapping[str, Role], opened: StoredModel | None, limits: Limits
+) -> Trainer:
+    if not opened:
+        return Trainer(Dataset(table, target, roles), limits)
+    limits.check_replay(len(table), len(opened.trees), opened.settings)
+    return Trainer(MatchedData(opened, table, target), limits)
 
 
 class Workbench:
@@ -59,16 +66,21 @@ class Workbench:
 
     def trainer(self, project: Project) -> Trainer:
         return self.of_project(
-            _prepare, project.source, project.target, project.roles, self._limits
+            _prepare, project.source, project.target, project.roles, project.opened, self._limits
         )
 
     def model(
         self, project: Project, settings: Settings, on_round: Callable[[int], None] | None = None
     ) -> Model:
+        if project.opened and not project.has_table:
+            return self.of_project(OpenedModel, project.opened, None, settings.n_trees)
         trainer, old = self.trainer(project), self._model
         if old is not None and self._trained_with == (trainer, settings):
             return old
-        model = trainer.fit(settings, on_round)
+        if isinstance(data := trainer.data, MatchedData):
+            model: Model = OpenedModel(data.stored, data, settings.n_trees)
+        else:
+            model = trainer.fit(settings, on_round)
         self.what_moved, self.previous_losses = "", None
         before = self._before_gesture = self._before_gesture or old
         if before is not None and before.target == model.target:
@@ -82,6 +94,8 @@ class Workbench:
 
     def steady_model(self, model: Model, number: int) -> Model:
         """One with the same round `number`, which does not change when Trees does."""
+        if not model.has_table:
+            return model
         steady = self._first_of_run
         if steady is None or steady.n_trees < number or not steady.fit.shares_trees_with(model.fit):
             steady = self._first_of_run = model
