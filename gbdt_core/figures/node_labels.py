@@ -62,13 +62,13 @@ def node_lines(
     footer = f"{name}, {size_of(node)}"
     lines = [
         *_rule_lines(model, node, characters),
-        Line(footer if len(footer) <= characters else name),
+        Line(footer if display_width(footer) <= characters else name),
     ]
     if is_roomy and model.method.uses_gain:
         both = _(
             "{gain}, cover {cover}", gain=_gain(model, node), cover=model.notation.short(node.cover)
         )
-        fits = len(both) <= characters and node.cover >= 0 and node.tree.root.n_rows
+        fits = display_width(both) <= characters and node.cover >= 0 and node.tree.root.n_rows
         lines.append(Line(both if fits else _gain(model, node)))
     return lines
 
