@@ -8,12 +8,13 @@ import pandas as pd
 
 from gbdt_core.errors import InputError
 from gbdt_core.opening.stored_model import OTHER_CODES, StoredModel
-from gbdt_core.tables.cell_texts import BLANKS, column_text
+from gbdt_core.tables.cell_texts import BLANKS, column_text, holds_text
 from gbdt_core.tables.row_encoding import Feature, encode_rows, find_column, loose_key
 from gbdt_core.tables.table_spelling import Spelling
 from gbdt_core.tables.typed_columns import Role
 from gbdt_core.wording.messages import N_, _, listed, ngettext, quoted
 
+_TRUTHS = {"false": 0.0, "true": 1.0}
 _LARGEST = 1e299  # Stands in for infinity, which the libraries take as a number and not as a blank.
 
 
@@ -71,12 +72,21 @@ def encode_for(
         if feature.kind is Role.CATEGORY:
             values[index], said = _codes(feature, rows.iloc[:, place])
         else:
-            values[index], said = encode_rows(widened(rows.iloc[:, [place]]), [feature], spelling)
+            values[index], said = encode_rows(_as_numbers(rows.iloc[:, place]), [feature], spelling)
             if said and np.isnan(values[index]).all() and len(rows) > 1:
                 message = N_("The model takes {name} as numbers, but that column has none.")
                 raise InputError(_(message, name=quoted(feature.name)))
         notices += said
     return values, notices
+
+
+def _as_numbers(cells: pd.Series) -> pd.DataFrame:
+    """A file holds a column of true and false, such as pandas' dummies, as text."""
+    if holds_text(cells):
+        texts = column_text(cells).to_pandas().str.lower()
+        if texts.dropna().isin(_TRUTHS).all():
+            cells = texts.map(_TRUTHS).astype(float).rename(cells.name)
+    return widened(cells.to_frame())
 
 
 def _codes(feature: Feature, cells: pd.Series) -> tuple[np.ndarray, list[str]]:

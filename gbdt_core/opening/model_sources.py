@@ -24,7 +24,7 @@ _HOW_TO_SAVE = N_(
 _CATBOOST = N_("CatBoost's models cannot be opened.")
 _TOO_LARGE = N_("The model file is larger than the limit of {megabytes:,} MB.")
 _JSON = re.compile(rb'\s*\{\s*"(learner|Config|Model)"\s*:|\s*\{\s*"version"\s*:\s*\[')
-_UBJ = re.compile(rb"\{(L\0{7}|[iU]).(learner|Config|Model|version)", re.DOTALL)
+_UBJ = re.compile(rb"(?s)\{(L\0{7}|[iU]).(learner|Config|Model|version)")
 _TEXT = re.compile(rb"tree\r?\nversion=")
 _REFUSED = {
     # Also what joblib writes, plain or with its usual compression.
@@ -32,7 +32,7 @@ _REFUSED = {
     rb"|x[\x01\x9c\xda]|x\^(?=[\s\S]{0,80}[\x00-\x08])": N_(
         "This is a pickle. It is never loaded, because that could run any code."
     ),
-    rb'CBM1|\s*\{\s*"(ctr_data|features_info|model_info|oblivious_trees)"': _CATBOOST,
+    rb'CBM1[\s\S]{0,4}\0|\s*\{\s*"(ctr_data|features_info|model_info|oblivious_trees)"': _CATBOOST,
     rb'booster\[0\]|0:(\[.+\] yes=|leaf=)|\s*\[?\s*\{\s*"nodeid"|\s*\{\s*"name"\s*:\s*"tree"': N_(
         "This is a text dump, which lacks part of the model or rounds its thresholds."
     ),
@@ -46,7 +46,8 @@ def _head(content: bytes) -> bytes:
 
 def is_model(content: bytes) -> bool:
     """Also one that will be refused."""
-    return any(re.match(each, _head(content)) for each in (_JSON, _UBJ, _TEXT, *_REFUSED))
+    patterns = (_JSON.pattern, _UBJ.pattern, _TEXT.pattern, *_REFUSED)
+    return any(re.match(each, _head(content)) for each in patterns)
 
 
 def read_model_file(content: bytes, limits: Limits) -> StoredModel:

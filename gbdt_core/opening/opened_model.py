@@ -58,8 +58,9 @@ def feature_columns(stored: StoredModel, table: Table, target: str) -> list[str]
 
 
 def roles_for(stored: StoredModel, table: Table, target: str) -> dict[str, Role]:
-    kinds = (feature.kind for feature in stored.ensemble.features)
-    used = dict(zip(feature_columns(stored, table, target), kinds, strict=True))
+    kinds = {column.name: column.kind for column in table.columns}
+    pairs = zip(feature_columns(stored, table, target), stored.categories, strict=True)
+    used = {name: kinds[name] if known is None else Role.CATEGORY for name, known in pairs}
     return {name: used.get(name, Role.LEFT_OUT) for name in table.names if name != target}
 
 

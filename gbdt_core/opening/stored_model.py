@@ -167,4 +167,5 @@ class StoredModel:
     def of_document(cls, document: dict[str, Any]) -> "StoredModel":
         with reading():
             trees = [StoredTree(**each) for each in document["trees"]]
-            return cls(**document | {"origin": Origin(**document["origin"]), "trees": trees})
+            parts: dict[str, Any] = {"origin": Origin(**document["origin"]), "trees": trees}
+            return cls(**document | parts)

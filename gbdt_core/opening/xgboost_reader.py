@@ -194,7 +194,8 @@ def _rate_and_l2(trees: Sequence[Mapping[str, Any]]) -> tuple[float, float]:
     tried = np.r_[0, np.geomspace(1e-3, 1e4, 57)]
     for _step in range(4):
         best = int(np.argmin([attempt(each)[0] for each in tried]))
-        l2, tried = tried[best], np.linspace(*tried.take([best - 1, best + 1], mode="clip"), 15)
+        low, l2, high = tried.take([best - 1, best, best + 1], mode="clip")
+        tried = np.linspace(low, high, 15)
     l2 = float(f"{round(l2, 3):.3g}")
     l2 = l2 if attempt(l2)[0] < 1e-3 else 1.0  # Another penalty is at work, so λ cannot be told.
     rate = float(f"{attempt(l2)[1]:.4g}")

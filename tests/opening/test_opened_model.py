@@ -137,3 +137,14 @@ def test_labels_come_from_the_estimator_or_else_from_the_table():
         assert list(ours.predict(rows)) == list(theirs.predict(rows))
     with pytest.raises(gbdt.InputError, match=r"needs the column .*kind"):
         gbdt.open_model(theirs, rows.assign(y=labels).drop(columns="kind"))
+
+
+@pytest.mark.filterwarnings("error::gbdt_core.InputWarning")
+def test_dummy_columns_are_read_back_from_a_file():
+    rows, target = rows_and_target()
+    rows = pd.get_dummies(rows.drop(columns="kind"))
+    theirs = fitted("xgboost", rows, target)
+    table = gbdt.read_table(rows.assign(y=target).to_csv(index=False).encode())
+    np.testing.assert_allclose(
+        gbdt.open_model(theirs, table).predict(table), theirs.predict(rows), 1e-6
+    )

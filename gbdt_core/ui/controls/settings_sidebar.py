@@ -196,6 +196,7 @@ def draw(visit: Visit) -> None:
         else:
             _changeable_settings(visit)
         if not project.has_table:
+            live.show(language_switch(visit), "following")
             return
         follow = live.number(
             _("Follow row"),
