@@ -24,6 +24,7 @@ from gbdt_core.opening.opened_model import OpenedModel
 from gbdt_core.sharing.project import Project, usual_settings
 from gbdt_core.sharing.project_format import to_json
 from gbdt_core.sharing.view import View
+from gbdt_core.tables.cell_texts import column_text, text_series
 from gbdt_core.tables.column_roles import guess_target
 from gbdt_core.tables.settled_table import Table, with_spelling
 from gbdt_core.tables.typed_columns import Role
@@ -93,7 +94,14 @@ class Explorer:
 def _storable(frame: pd.DataFrame) -> Table:
     """With only the types of column that a project holds."""
     table = settle(frame, LOCAL.overridden())
-    plain = pd.DataFrame({column.name: column.to_series() for column in table.columns})
+    plain = pd.DataFrame(
+        {  # Categories stay as they are written: to a library, "NA" can be one.
+            column.name: text_series(column_text(frame.iloc[:, place]))
+            if column.kind is Role.CATEGORY
+            else column.to_series()
+            for place, column in enumerate(table.columns)
+        }
+    )
     kinds = {column.name: column.kind for column in table.columns}
     return Table.of(with_spelling(plain, table.spelling), kinds)
 
