@@ -76,7 +76,8 @@ def round_picture(
         if fit.xaxis["title"] == strip.xaxis["title"] and "tickvals" not in strip.xaxis | fit.xaxis:
             strip.yaxis["domain"], strip.xaxis["range"] = [0, 0.39], fit.xaxis["range"]
             fit.xaxis["visible"] = False
-    traces = [trace for trace in fit.traces if not is_shape(trace)]
+    # Plotly drops an axis that has no trace, and puts its shapes on another.
+    traces = [trace for trace in fit.traces if not is_shape(trace)] or [style.points([], [])]
     shapes = [mark for mark in fit.traces if is_shape(mark)]
     for mark in strip.traces:
         if is_shape(mark):

@@ -11,6 +11,7 @@ from gbdt_core.sharing.view import View
 from gbdt_core.tables.example_tables import Example
 from gbdt_core.tables.file_cells import ReadOptions
 
+_CELLS_PER_NODE = 12  # Of an opened model, as it was stored and as it is laid out.
 _OF_A_TARGET = ("loss", "max_step", "start", "min_gain")
 
 
@@ -107,6 +108,8 @@ class Choices:
         n_cells = sum(len(each.values) for each in project.source.columns if id(each) not in shared)
         if project.new_rows is not None and project.new_rows is not kept.new_rows:
             n_cells += project.new_rows.size
+        if project.opened and project.opened is not kept.opened:
+            n_cells += _CELLS_PER_NODE * project.opened.n_nodes
         content = self.upload.content if self.upload else b""
         is_shared = later.upload is not None and later.upload.content is content
         return 16 * n_cells + (0 if is_shared else len(content))
