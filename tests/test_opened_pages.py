@@ -33,6 +33,7 @@ def test_every_page_works_alone_and_then_with_a_table(kind, n_classes, n_rows):
     for page in PAGES:
         assert not go_to(app, page).error and "trained this model" in text(app), page
     upload(go_to(app, "data"), as_csv(table[:n_rows]))
+    visit(app).look(output=2)
     tour(app)
     checks = set(table_with(send(go_to(app, "trees"), "node", "1"), "our gain")["check"])
     assert checks == {"agrees" if n_rows == 400 else "differs"}
@@ -72,3 +73,12 @@ def test_a_small_model_fits_in_a_link_and_bad_files_lose_nothing():
     token = links.make_link("", project, View()).partition(links.FRAGMENT_START)[2]
     linked = links.open_link(token, LOCAL)[0].train()
     np.testing.assert_allclose(linked.predict(rows), theirs.predict(rows))
+
+
+def test_two_classes_may_have_a_tree_each():
+    theirs, rows, table = trained("lightgbm", 2, objective="multiclass", num_class=2)
+    app = upload(upload(start(), as_csv(table)), saved(theirs), "model.txt")
+    chances = visit(app).model().predict_proba(rows)
+    np.testing.assert_allclose(chances, theirs.booster_.predict(rows))
+    visit(app).look(output=1)
+    tour(app)

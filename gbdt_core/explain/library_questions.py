@@ -34,7 +34,8 @@ def library_answers(trainer: Trainer, settings: Settings, output: int = 0) -> li
         if settings.rules.problem_with(type(model.loss)):
             return []
         model = trainer.fit(settings)
-    tree = _FirstTree(model, output)
+    # An opened model can have more outputs than ours on the same table.
+    tree = _FirstTree(model, min(output, model.loss.n_outputs - 1))
     return [
         tree.dump(),
         tree.paper(),

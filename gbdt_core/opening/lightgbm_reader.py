@@ -11,6 +11,7 @@ from gbdt_core.model.origin import Origin
 from gbdt_core.model.stored_trees import BEYOND_ALL, StoredTree, require
 from gbdt_core.opening.stored_model import StoredModel, check_size, code_names, refuse
 from gbdt_core.tables.cell_texts import cell_text
+from gbdt_core.wording.messages import _
 
 LIBRARY = "LightGBM"
 _LOSSES = {
@@ -47,8 +48,7 @@ def read_lightgbm(text: str) -> StoredModel:
         refuse(LIBRARY, f"objective={objective}")
     if any(block.get("is_linear", "0") != "0" for block in blocks):
         refuse(LIBRARY, "linear_tree")
-    if (n_outputs := int(head["num_tree_per_iteration"])) == 2:
-        refuse(LIBRARY, "multiclass, num_class=2")
+    n_outputs = int(head["num_tree_per_iteration"])
     names = head["feature_names"].split(" ")
     check_size(0, sum(2 * int(block["num_leaves"]) - 1 for block in blocks), len(names))
     require(len(head["tree_sizes"].split()) == len(blocks) and n_outputs > 0)
@@ -151,7 +151,7 @@ def _categories(
     require(found or tail.rstrip().endswith("end of parameters"))
     lists = (json.loads(found[1]) if found else None) or []
     if lists and len(lists) != len(places):
-        refuse(LIBRARY, "pandas_categorical ≠ categorical_feature")
+        refuse(LIBRARY, _("ordered categories or its own categorical_feature"))
     known = {
         place: [cell_text(each) or "" for each in lists[at]] if lists else code_names(trees, place)
         for at, place in enumerate(places)

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from gbdt_core.engine.loss import Loss
-from gbdt_core.engine.loss_functions import LOSSES
+from gbdt_core.engine.loss_functions import LOSSES, ManyClassLogLoss
 from gbdt_core.engine.methods import METHODS
 from gbdt_core.errors import InputError
 from gbdt_core.model.ensemble import Ensemble
@@ -118,6 +118,8 @@ class StoredModel:
 
     @cached_property
     def loss(self) -> Loss:
+        if len(self.start) == self.n_classes:  # A library may give even two classes a tree each.
+            return ManyClassLogLoss(self.n_classes)
         return LOSSES[self.loss_name].for_classes(self.n_classes)
 
     @cached_property

@@ -50,8 +50,6 @@ def read_xgboost(document: Mapping[str, Any], parameters: Mapping[str, Any]) -> 
     check_size(len(given), sum(len(tree["left_children"]) for tree in given), n_features)
     require(int(model["gbtree_model_param"]["num_trees"]) == len(given) >= n_outputs * bool(given))
     require(list(model["tree_info"]) == [index % n_outputs for index in range(len(given))])
-    if n_outputs == 2:
-        refuse(LIBRARY, f"{objective}, num_class=2")
     start = np.array(shape["base_score"].strip("[]").split(","), np.float32).astype(float)
     start = np.log(start / (1 - start)) if objective == "binary:logistic" else start
     trees = [_tree(each) for each in given]
@@ -139,7 +137,8 @@ def _origin(learner: Mapping[str, Any], parameters: Mapping[str, Any]) -> Origin
         for theirs, ours in _SETTINGS.items()
         if (value := parameters.get(theirs)) is not None and (value or ours == "l2")
     }
-    rate, l2 = _rate_and_l2(trees)
+    has_medians = learner["objective"]["name"] == "reg:absoluteerror"  # They obey no equation.
+    rate, l2, is_sure = _rate_and_l2([] if has_medians else trees)
     inferred = {"learning_rate": rate, "l2": l2, "max_depth": max(map(_depth, trees), default=1)}
     extras = [name for name, off in _NEUTRAL.items() if parameters.get(name) not in (None, off)]
     if float(learner["objective"].get("reg_loss_param", {}).get("scale_pos_weight", 1)) != 1:
@@ -148,6 +147,7 @@ def _origin(learner: Mapping[str, Any], parameters: Mapping[str, Any]) -> Origin
         LIBRARY,
         inferred | known,
         tuple(name for name in inferred if name not in known),
+        tuple(name for name in ("learning_rate", "l2") if name not in known and not is_sure),
         tuple(extras),
         best_round=int(learner.get("attributes", {}).get("best_iteration", -1)) + 1,
         uses_bins=parameters.get("tree_method") != "exact",
@@ -163,8 +163,8 @@ def _depth(tree: Mapping[str, Any]) -> int:
     return max(depths.values())
 
 
-def _rate_and_l2(trees: Sequence[Mapping[str, Any]]) -> tuple[float, float]:
-    """The file holds neither, but a split into two leaves gives two equations for them.
+def _rate_and_l2(trees: Sequence[Mapping[str, Any]]) -> tuple[float, float, bool]:
+    """Both, and whether they fit. A split into two leaves gives two equations for them.
 
     With w a node's value before the rate, its gain is the leaves' w² (H + λ) less its own, and the
     leaves' w (H + λ) add up to its own. The file has the split's w, and the leaves' rate × w.
@@ -182,7 +182,7 @@ def _rate_and_l2(trees: Sequence[Mapping[str, Any]]) -> tuple[float, float]:
     columns = np.hstack([np.empty((6, 0)), *found])[:, :500]
     own, gain, leaves, covers = columns[0], columns[1], columns[2:4], columns[4:]
     if not len(own):
-        return 0.3, 1.0
+        return 0.3, 1.0, False
 
     def attempt(l2: float) -> tuple[float, float]:
         sums, weight = leaves * (covers + l2), covers.sum(axis=0) + l2
@@ -197,6 +197,7 @@ def _rate_and_l2(trees: Sequence[Mapping[str, Any]]) -> tuple[float, float]:
         low, l2, high = tried.take([best - 1, best, best + 1], mode="clip")
         tried = np.linspace(low, high, 15)
     l2 = float(f"{round(l2, 3):.3g}")
-    l2 = l2 if attempt(l2)[0] < 1e-3 else 1.0  # Another penalty is at work, so λ cannot be told.
+    is_sure = attempt(l2)[0] < 1e-3  # Otherwise another penalty is at work.
+    l2 = l2 if is_sure else 1.0
     rate = float(f"{attempt(l2)[1]:.4g}")
-    return rate if 0 < rate < np.inf else 0.3, l2
+    return rate if 0 < rate < np.inf else 0.3, l2, is_sure

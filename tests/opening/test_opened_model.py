@@ -148,3 +148,12 @@ def test_dummy_columns_are_read_back_from_a_file():
     np.testing.assert_allclose(
         gbdt.open_model(theirs, table).predict(table), theirs.predict(rows), 1e-6
     )
+
+
+def test_settings_that_the_trees_do_not_settle_are_called_guesses():
+    rows, target = rows_and_target()
+    for options, guessed in [({}, ()), ({"reg_alpha": 5}, ("learning_rate", "l2"))]:
+        assert (
+            gbdt.open_model(saved(fitted("xgboost", rows, target, **options))).origin.guessed
+            == guessed
+        )

@@ -131,6 +131,7 @@ def _fixed_settings(visit: Visit, opened: StoredModel) -> None:
         written = choice_title(name, opened.loss_name) if name == "loss" else number(value)
         is_inferred = name in origin.inferred
         message = N_("{name}: {value} (inferred)") if is_inferred else N_("{name}: {value}")
+        message = N_("{name}: {value} (a guess)") if name in origin.guessed else message
         if value or name in ("loss", "l2"):
             lines.append(live.text(_(message, name=_(SPECS[name].label), value=written)))
     if visit.project.has_table:
