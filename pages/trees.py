@@ -11,16 +11,7 @@ from gbdt_core.wording.messages import _
 scene = Scene.for_page(shell.enter())
 
 pickers.status_lines(scene)
-with widgets.slot():
-    tree_panels.thumbnails(scene)
-
-with widgets.toolbar():
-    pickers.tree_picker(scene)
-    pickers.class_picker(scene)
-    pickers.node_picker(scene)
-    picture = tree_panels.picture_picker()
-with widgets.slot():
-    live.show(tree_panels.tree_graph(scene, picture), "tree_graph")
+with tree_panels.browser(scene):
     widgets.note(
         _("Click a node to inspect it. Wider edges carry more rows."),
         _("Blue leaves lower f and orange ones raise it; values are before the learning rate."),

@@ -1,9 +1,8 @@
 """Panels for a model that another library trained, and its pages while it has no table."""
 
-import streamlit as st
 
 from gbdt_core.figures.node_labels import describe_node
-from gbdt_core.ui.controls import grids, live, pickers, widgets
+from gbdt_core.ui.controls import grids, pickers, widgets
 from gbdt_core.ui.panels import feature_panels, source_panels, tree_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.ui.state.visit import Visit
@@ -50,7 +49,8 @@ def without_a_table(visit: Visit, page: str) -> None:
     if page == "features":
         feature_panels.by_loss_removed(scene)
     elif page in ("overview", "trees"):
-        _trees(scene)
+        with tree_panels.browser(scene):
+            widgets.note(describe_node(scene.model, scene.node))
     widgets.heading(_("Add its table"))
     widgets.say(
         _("With the table, every page works, and each stored number is worked out again."),
@@ -64,16 +64,3 @@ def without_a_table(visit: Visit, page: str) -> None:
         source_panels.reading_options(visit)
         source_panels.example_picker(visit)
         widgets.button(_("Undo"), visit.undo, icon=":material/undo:", disabled=not visit.history)
-
-
-def _trees(scene: Scene) -> None:
-    with widgets.slot():
-        tree_panels.thumbnails(scene)
-    with widgets.toolbar():
-        pickers.tree_picker(scene)
-        pickers.class_picker(scene)
-        pickers.node_picker(scene)
-        picture = tree_panels.picture_picker()
-    with st.container():
-        live.show(tree_panels.tree_graph(scene, picture), "tree_graph")
-        widgets.note(describe_node(scene.model, scene.node))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -115,6 +116,20 @@ def thumbnails(scene: Scene) -> None:
         lambda way: visit.select_tree(first + way * per_page),
     )
     live.show(live.group("stack", live.chart(figure, _("All trees")), turning), "thumbnails")
+
+
+def browser(scene: Scene) -> Any:
+    """All trees, and the selected one large. Returns the place for a note under it."""
+    with widgets.slot():
+        thumbnails(scene)
+    with widgets.toolbar():
+        pickers.tree_picker(scene)
+        pickers.class_picker(scene)
+        pickers.node_picker(scene)
+        picture = picture_picker()
+    with (place := widgets.slot()):
+        live.show(tree_graph(scene, picture), "tree_graph")
+    return place
 
 
 def page_turner(
