@@ -9,7 +9,7 @@ from gbdt_core.explain import fit_views
 from gbdt_core.explain.receipts import Receipt
 from gbdt_core.explain.round_arithmetic import Round
 from gbdt_core.figures import fit_figures, loss_figures, receipt_figures, tree_figures
-from gbdt_core.figures.figure_style import Figure
+from gbdt_core.figures.figure_style import Figure, Trace, line, plain, points
 from gbdt_core.model.trained_model import Model, Rows, as_frame
 from gbdt_core.model.training import find_name
 from gbdt_core.specs import Spec
@@ -27,6 +27,14 @@ def _plotly(figure: Figure, **layout: Any) -> "graph_objects.Figure":
 
     look = {"template": "plotly_white", "dragmode": "zoom"}
     return graph_objects.Figure(figure["data"], figure["layout"] | look | layout)
+
+
+def _in_legend(words: str, colour: str, sample: str) -> Trace:
+    """The app has a key of its own under the picture."""
+    if sample in ("dot", "diamond"):
+        symbol = "circle" if sample == "dot" else sample
+        return points([None], [None], plain(words), color=colour, symbol=symbol)
+    return line([None], [None], colour, plain(words), dash="solid" if sample == "line" else "dot")
 
 
 def plot_tree(
@@ -57,7 +65,9 @@ def plot_fit(
     if len(shown) > 2:
         raise InputError(_("A fit can be drawn over at most two features."))
     view = fit_views.RoundView.of(model, step, shown, None)
-    return _plotly(fit_figures.fit_alone(view, _HEIGHT))
+    figure = fit_figures.fit_alone(view, _HEIGHT)
+    figure["data"] += [_in_legend(*each) for each in fit_figures.key_of(view) if each[1]]
+    return _plotly(figure, showlegend=True)
 
 
 def plot_losses(model: Model) -> "graph_objects.Figure":

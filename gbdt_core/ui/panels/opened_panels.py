@@ -1,6 +1,5 @@
 """Panels for a model that another library trained, and its pages while it has no table."""
 
-
 from gbdt_core.figures.node_labels import describe_node
 from gbdt_core.ui.controls import grids, pickers, widgets
 from gbdt_core.ui.panels import feature_panels, source_panels, tree_panels
