@@ -15,6 +15,7 @@ from gbdt_core.model.split_criterion import criterion_of
 from gbdt_core.model.tree_nodes import Node, Rule
 from gbdt_core.settings import Settings
 from gbdt_core.tables.date_parsing import to_moments
+from gbdt_core.tables.time_parsing import to_durations
 from gbdt_core.tables.typed_columns import Role
 from gbdt_core.wording.messages import _
 
@@ -143,6 +144,8 @@ class NodeSplits:
         thresholds: Any = splits.thresholds
         if feature.kind is Role.DATE:
             thresholds = pd.Series(to_moments(thresholds)).to_numpy(object)
+        elif feature.kind is Role.TIME:
+            thresholds = pd.Series(to_durations(thresholds)).to_numpy(object)
         elif feature.kind is Role.CATEGORY:
             names = [feature.categories[code] for code in found.levels]
             thresholds = np.array([_name_sides(names, cut) for cut in found.cut], object)
