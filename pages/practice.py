@@ -2,7 +2,7 @@
 
 from gbdt_core.ui import shell
 from gbdt_core.ui.controls import pickers, widgets
-from gbdt_core.ui.panels import practice_panels, teacher_panels
+from gbdt_core.ui.panels import opened_panels, practice_panels, teacher_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import _
 
@@ -19,6 +19,8 @@ def exercise(attempt: practice_panels.Attempt) -> None:
 
 def whole_page() -> None:
     pickers.status_lines(scene)
+    with widgets.slot():
+        opened_panels.ours_not_theirs(scene)
     titles = {
         "exercise": _("Exercise"),
         "what_if": _("What if I split here?"),

@@ -4,23 +4,14 @@ from gbdt_core.explain.rule_wording import whole_rule
 from gbdt_core.model.tree_nodes import Stop
 from gbdt_core.ui import shell
 from gbdt_core.ui.controls import live, pickers, widgets
-from gbdt_core.ui.panels import tree_panels
+from gbdt_core.ui.panels import opened_panels, tree_panels
 from gbdt_core.ui.state.scene import Scene
 from gbdt_core.wording.messages import _
 
 scene = Scene.for_page(shell.enter())
 
 pickers.status_lines(scene)
-with widgets.slot():
-    tree_panels.thumbnails(scene)
-
-with widgets.toolbar():
-    pickers.tree_picker(scene)
-    pickers.class_picker(scene)
-    pickers.node_picker(scene)
-    picture = tree_panels.picture_picker()
-with widgets.slot():
-    live.show(tree_panels.tree_graph(scene, picture), "tree_graph")
+with tree_panels.browser(scene):
     widgets.note(
         _("Click a node to inspect it. Wider edges carry more rows."),
         _("Blue leaves lower f and orange ones raise it; values are before the learning rate."),
@@ -45,5 +36,7 @@ if best := winner or (summary.best if scene.node.stop is not Stop.MAX_DEPTH else
         tree_panels.split_download(scene, scene.node)
     with right:
         tree_panels.split_on_data(scene, best.rule)
+with widgets.slot():
+    opened_panels.stored_beside_ours(scene)
 widgets.heading(_("Its rows"))
 tree_panels.node_rows(scene)

@@ -27,6 +27,11 @@ def show_link(project: Project, view: View) -> bool:
             "This table does not fit in a link of {most:,} characters. "
             "Send the project file instead: whoever uploads it gets the same model."
         )
+        if project.opened:
+            message = N_(
+                "This model does not fit in a link of {most:,} characters. "
+                "Send the project file instead."
+            )
         st.info(_(message, most=links.MAX_LINK_CHARACTERS), icon=":material/link_off:")
         make, name = partial(to_json, project, view), project_file_name(project)
         widgets.download(_("Project file"), make, name, "project_instead", mime="application/json")
@@ -56,6 +61,7 @@ def link_box(visit: Visit, view: View) -> None:
             "The link holds your whole table and the rows to predict: whoever has the link "
             "has that data."
         ),
+        _("It holds the opened model too.") * bool(project.opened),
         _("It is in the part after #, which is not sent with the address, so no proxy logs it."),
     )
 
@@ -107,7 +113,9 @@ def python_box(scene: Scene) -> None:
     roles = scene.visit.bench.of_project(Project.roles_for_train, scene.visit.project)
     st.code(python_code(project, scene.model.loss.name, roles), wrap_lines=True)
     widgets.note(
-        "" if scene.visit.project.example else _("Put the project file beside the script.")
+        ""
+        if project.example and not project.opened
+        else _("Put the project file beside the script.")
     )
 
 

@@ -11,7 +11,7 @@ import streamlit as st
 
 from gbdt_core.errors import InputError
 from gbdt_core.sharing.project import Project
-from gbdt_core.sharing.tab_storage import MAX_KEPT_MEGABYTES, Work, can_be_kept
+from gbdt_core.sharing.tab_storage import MAX_KEPT_MEGABYTES, MOST_KEPT_NODES, Work, can_be_kept
 from gbdt_core.tables.column_roles import is_named_like_a_target
 from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE, EXAMPLES
 from gbdt_core.tables.file_cells import HEAD_ROWS, ReadOptions
@@ -59,7 +59,7 @@ def _name_the_file(on_file: Callable[[Upload], object], upload: Upload) -> None:
 
 def uploader(visit: Visit, is_compact: bool = False) -> None:
     label = _(
-        "Or upload your own: CSV, Excel, ods, Parquet or zip up to {size:,}MB, or a project file",
+        "Or upload a table (CSV, Excel, ods, Parquet or zip, up to {size:,}MB), project or model",
         size=visit.limits.megabytes,
     )
     compact = {"label_visibility": "collapsed", "width": 110} if is_compact else {}
@@ -196,7 +196,8 @@ def table_notices(visit: Visit) -> None:
     """Everything that the visitor should know about how the table is being used."""
     project, work = visit.project, visit.choices.work
     texts = [notice.text for notice in project.source.notices]
-    if work.summary and project.target == work.original.target != work.original.source.names[-1]:
+    is_guessed = work.summary and not project.opened
+    if is_guessed and project.target == work.original.target != work.original.source.names[-1]:
         message = (
             N_("The target is {name} because of its name, and not the file's last column.")
             if is_named_like_a_target(project.target)
@@ -205,13 +206,15 @@ def table_notices(visit: Visit) -> None:
         texts.insert(0, _(message, name=quoted(project.target)))
     with suppress(InputError):  # The page says what is wrong when it trains.
         texts += visit.bench.trainer(project).data.notices
-    widgets.notices([*texts, *_storage_notices(visit)])
+    widgets.notices([*texts, *storage_notices(visit)])
 
 
-def _storage_notices(visit: Visit) -> list[str]:
+def storage_notices(visit: Visit) -> list[str]:
     if not address_bar.needs_storage(visit):
         return []
-    project, known = visit.project, address_bar.known_tables(visit.limits)
+    project, known = visit.project, address_bar.known_tables()
+    if project.opened and project.opened.n_nodes > MOST_KEPT_NODES:
+        return [_("This model is too large for the tab to store, so a reload would lose it.")]
     if not visit.bench.of_project(can_be_kept, project, known):
         message = N_(
             "This table is larger than {size} MB, so after a reload it must be uploaded again. "

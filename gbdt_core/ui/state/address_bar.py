@@ -1,51 +1,53 @@
 """The address bar. It carries the settings, the view and a table's name, never its rows."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache, partial
-from pathlib import Path
 
 import streamlit as st
 
 from gbdt_core.errors import InputError
 from gbdt_core.limits import Limits
+from gbdt_core.opening.model_sources import is_model
 from gbdt_core.settings import SPECS
 from gbdt_core.sharing.links import TABLE_KEY
 from gbdt_core.sharing.project_format import KnownTables
 from gbdt_core.sharing.view import VIEW_SPECS, View
 from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE, FIRST_EXAMPLES, find_example
 from gbdt_core.tables.file_cells import ReadOptions
-from gbdt_core.tables.table_reader import load
 from gbdt_core.ui.state.choices import Choices, Upload
 from gbdt_core.ui.state.visit import Visit
-from gbdt_core.wording.messages import ENGLISH, LANGUAGES, _, in_language, language, sentences
+from gbdt_core.wording.messages import LANGUAGES, _, language, sentences
 
-START_FILE_VARIABLE, LANGUAGE_KEY = "GBDT_TABLE", "lang"
+LANGUAGE_KEY = "lang"
 _VIEW_SPECS = {name: spec for name, spec in VIEW_SPECS.items() if name != "page"}  # It is the path.
 
 
-@cache
-def open_start_file(path: Path, limits: Limits) -> Choices:
+_given_to_the_command: list[Choices] = []
+
+
+def start_with(files: Iterable[tuple[str, bytes]], limits: Limits) -> None:
+    """Every visit to this process starts on these files, each a name and its content."""
     visit = Visit(limits)
-    upload = Upload(path.name, load(path, limits.for_projects), ReadOptions())
-    in_language(ENGLISH, partial(visit.open_file, upload))  # All visitors share its notices.
-    return visit.choices
+    for name, content in sorted(files, key=lambda file: not is_model(file[1])):
+        had_model = visit.project.opened
+        visit.open_file(Upload(name, content, ReadOptions()))
+        if had_model and not visit.project.opened:
+            visit.project.with_model(had_model)  # This says what the table lacks.
+    _given_to_the_command[:] = [visit.choices]
 
 
-def _start(limits: Limits) -> Choices | None:
-    """The file that the command was given. A reload opens it again, whatever its size."""
-    path = os.environ.get(START_FILE_VARIABLE)
-    return open_start_file(Path(path), limits) if path else None
+def _start() -> Choices | None:
+    """What the command was given. A reload opens it again, whatever its size."""
+    return next(iter(_given_to_the_command), None)
 
 
-def known_tables(limits: Limits) -> KnownTables:
-    start = _start(limits)
+def known_tables() -> KnownTables:
+    start = _start()
     return {"command": start.work.project.source} if start else {}
 
 
 def _is_start(visit: Visit) -> bool:
-    start = _start(visit.limits)
+    start = _start()
     return start is not None and visit.project is start.work.project
 
 
@@ -65,7 +67,7 @@ def read(visit: Visit, given: Mapping[str, str]) -> None:
     try:
         if "example" in given:
             choices = Choices.of_example(find_example(given["example"]), view)
-        elif not visit.awaited and (start := _start(visit.limits)):
+        elif not visit.awaited and (start := _start()):
             choices = replace(start, view=view if given else replace(start.view, page=view.page))
         elif not given and visit.language in FIRST_EXAMPLES:
             choices = Choices.of_example(FIRST_EXAMPLES[visit.language], view)
@@ -88,7 +90,7 @@ def read(visit: Visit, given: Mapping[str, str]) -> None:
 def of(visit: Visit) -> dict[str, str]:
     example, settings = None if _is_start(visit) else visit.project.example, visit.settings
     keys = {LANGUAGE_KEY: visit.chosen_language} if visit.chosen_language else {}
-    is_implied = example is DEFAULT_EXAMPLE and not (needs_storage(visit) or _start(visit.limits))
+    is_implied = example is DEFAULT_EXAMPLE and not (needs_storage(visit) or _start())
     is_implied &= visit.language not in FIRST_EXAMPLES
     if example and not is_implied:
         keys["example"] = example.name

@@ -11,6 +11,7 @@ from gbdt_core.sharing.view import View
 from gbdt_core.tables.example_tables import Example
 from gbdt_core.tables.file_cells import ReadOptions
 
+_CELLS_PER_NODE = 12  # Of an opened model, as it was stored and as it is laid out.
 _OF_A_TARGET = ("loss", "max_step", "start", "min_gain")
 
 
@@ -45,7 +46,11 @@ class Choices:
 
     @property
     def settings(self) -> Settings:
-        return replace(self.work.project.settings, **self.chosen)
+        own = self.work.project.settings
+        if opened := self.work.project.opened:  # It can only be cut short.
+            n_trees = min(self.chosen.get("n_trees", own.n_trees), opened.settings.n_trees)
+            return replace(opened.settings, n_trees=n_trees)
+        return replace(own, **self.chosen)
 
     @property
     def saved(self) -> Project:
@@ -56,7 +61,7 @@ class Choices:
     def is_plain_example(self) -> bool:
         """The example's name is enough to rebuild the work."""
         project, example = self.work.project, self.work.project.example
-        is_as_opened = project is self.work.original
+        is_as_opened = project is self.work.original and not project.opened
         return example is not None and is_as_opened and project.settings is example.settings
 
     def with_project(self, project: Project) -> "Choices":
@@ -103,6 +108,8 @@ class Choices:
         n_cells = sum(len(each.values) for each in project.source.columns if id(each) not in shared)
         if project.new_rows is not None and project.new_rows is not kept.new_rows:
             n_cells += project.new_rows.size
+        if project.opened and project.opened is not kept.opened:
+            n_cells += _CELLS_PER_NODE * project.opened.n_nodes
         content = self.upload.content if self.upload else b""
         is_shared = later.upload is not None and later.upload.content is content
         return 16 * n_cells + (0 if is_shared else len(content))
