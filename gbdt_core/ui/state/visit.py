@@ -258,9 +258,10 @@ class Visit:
     def edit_rows(self, edit: table_edits.RowEdit, gesture: int = 0) -> pd.DataFrame:
         """All edits of one gesture are one step of Undo."""
         table, followed = self.project.source, self.view.row
-        if gesture and self._gesture == (gesture, self.project):
-            self.undo()
-        self._set_table(table_edits.edit_rows(self.project.source, edit))
+        goes_on = gesture and self._gesture == (gesture, self.project)
+        self._set_table(table_edits.edit_rows(table, edit))
+        if goes_on:
+            self.history.pop()
         self._gesture = (gesture, self.project)
         if 0 < followed <= len(table):
             self.look(row=int(edit.places(len(table))[followed - 1]) + 1)
