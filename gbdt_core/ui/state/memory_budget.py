@@ -48,6 +48,8 @@ def _is_tight(limits: Limits) -> bool:
 
 def make_room(limits: Limits) -> bool:
     """Returns whether that was enough."""
+    if _is_tight(limits):
+        return_what_is_free()
     with _lock:
         for holder in [each for each, is_resting in _holders.items() if is_resting]:
             if not _is_tight(limits):
