@@ -55,8 +55,8 @@ def control(app, name):
 
 
 def send(app, name, value=None):
-    """As a live control does. The page must be listening."""
-    app.session_state["page"].actions[name](value)
+    """As a live control does."""
+    app.session_state["page"].listeners[name](value)
     assert not app.run().exception
     return app
 

@@ -115,3 +115,8 @@ def test_undoing_an_edit_leaves_later_choices():
     visit(app).select_tree(4)
     done = visit(press(send(app.run(), "n_trees", 7), "Undo"))
     assert (done.project.target, done.settings.n_trees, done.view.tree) == ("height", 7, 4)
+
+
+def test_an_edit_that_arrives_after_a_page_switch_still_counts():
+    typed = {"row": 4, "column": 4, "text": "4", "isPaste": False}
+    assert "(1.1 + 1.3 + 1.7 + 4) / 4" in text(send(go_to(start(), "walkthrough"), "cells", typed))

@@ -2,7 +2,7 @@
 // applied. While one is under way, newer values replace older ones, so nothing queues up.
 const LIVE_PATIENCE = 1000; // A drag waits this long for a slow model before it interrupts it.
 const FINAL_PATIENCE = 120;
-const RESEND_DELAY = 3000;
+const RESEND_DELAY = 250; // Only while Streamlit is idle: a rerun that it cut short can lose input.
 
 let inputs = []; // Those that Python has not applied yet.
 let count = 0;

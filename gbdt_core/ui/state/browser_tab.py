@@ -79,7 +79,7 @@ def _on_inputs(visit: Visit, inputs: list[dict[str, Any]]) -> None:
     for each in inputs if tab().takes_input else ():
         if each["number"] > state.applied:
             state.applied, state.is_mid_gesture = each["number"], each["isLive"]
-            state.actions.run(each["name"], each["value"])
+            state.listeners.run(each["name"], each["value"])
 
 
 def _on_report(visit: Visit, event: str) -> None:

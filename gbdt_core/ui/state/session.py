@@ -14,6 +14,8 @@ from gbdt_core.ui.streamlit_workarounds import Actions, MissedInput
 @dataclass
 class PageState:
     actions: Actions = field(default_factory=Actions)
+    # Kept over a page switch, since an input that was sent again may come after it.
+    listeners: Actions = field(default_factory=Actions)
     editors: dict[str, Any] = field(default_factory=dict)
     n_runs: int = 0
     last_finished_run: int = 0  # Streamlit forgets the widgets that this run did not draw.
@@ -49,4 +51,4 @@ def callback(name: str, action: Callable[[], object]) -> Callable[[], None]:
 def listen(name: str, action: Callable[[Any], object]) -> None:
     """As `callback`, for the input of that name from a live control. It gets the value."""
     visit = current_visit()
-    page_state().actions[name] = lambda value: visit.attempt(partial(action, value))
+    page_state().listeners[name] = lambda value: visit.attempt(partial(action, value))
