@@ -13,6 +13,7 @@ import streamlit as st
 from gbdt_core.figures.figure_style import Figure
 from gbdt_core.sharing.downloads import to_csv
 from gbdt_core.ui.controls import live
+from gbdt_core.ui.state import browser_tab
 from gbdt_core.ui.state.session import callback, current_visit, page_state
 from gbdt_core.ui.streamlit_workarounds import as_default
 from gbdt_core.wording.formulas import Worked
@@ -97,16 +98,25 @@ def fingerprint(*parts: object) -> str:
     return f"{zlib.crc32(ascii(parts).encode()):x}"
 
 
+def _is_echo(key: str) -> bool:
+    """Live input carries every widget's value, also one that the server has just replaced."""
+    earlier = page_state().overwritten
+    is_old = key in earlier and earlier[key] == st.session_state[key]
+    return is_old and browser_tab.has_sent_inputs()
+
+
 def _show(
     current: Any, on_change: Callable[[Any], object], name: str, key: str
 ) -> Callable[[], None]:
     """Give the widget with that key its value, and return its callback."""
     state = st.session_state
     if key not in state or state[key] != current or page_state().was_replayed:
+        if key in state:
+            page_state().overwritten[key] = state[key]
         state[key] = current
 
     def report() -> None:
-        if key in st.session_state:
+        if key in st.session_state and not _is_echo(key):
             on_change(st.session_state[key])
 
     return callback(name, report)

@@ -82,6 +82,11 @@ def _on_inputs(visit: Visit, inputs: list[dict[str, Any]]) -> None:
             state.listeners.run(each["name"], each["value"])
 
 
+def has_sent_inputs() -> bool:
+    """Whether this rerun came from a live control."""
+    return bool(st.session_state.get(_KEY, {}).get("inputs"))
+
+
 def _on_report(visit: Visit, event: str) -> None:
     if value := st.session_state[_KEY].get(event):
         with visit.acting:

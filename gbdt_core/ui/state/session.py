@@ -16,6 +16,7 @@ class PageState:
     actions: Actions = field(default_factory=Actions)
     # Kept over a page switch, since an input that was sent again may come after it.
     listeners: Actions = field(default_factory=Actions)
+    overwritten: dict[str, Any] = field(default_factory=dict)  # By widget, its value before.
     editors: dict[str, Any] = field(default_factory=dict)
     n_runs: int = 0
     last_finished_run: int = 0  # Streamlit forgets the widgets that this run did not draw.
