@@ -210,14 +210,3 @@ def test_no_dot_of_the_previous_table_stays_in_the_picture(server, visitor):
     driver.choose(page, "Example", "Example: cars")
     fresh = visitor(f"{server.url}/?example=cars")
     expect(page.locator(dots)).to_have_count(fresh.locator(dots).count())
-
-
-def test_a_late_echo_of_the_example_picker_undoes_no_edit(server, visitor):
-    with relayed(server.url, 0.2) as relay:
-        page = visitor(relay.url)
-        expect(grid_with(page, "f_5")).to_be_visible()
-        for row in (1, 2, 3):
-            type_cell(page, row, "3")
-            page.wait_for_timeout(250)  # The server has had it, but its answer is still on the way.
-        expect(main(page)).to_contain_text("2.7000")
-        page.close()

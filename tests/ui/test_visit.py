@@ -120,3 +120,10 @@ def test_undoing_an_edit_leaves_later_choices():
 def test_an_edit_that_arrives_after_a_page_switch_still_counts():
     typed = {"row": 4, "column": 4, "text": "4", "isPaste": False}
     assert "(1.1 + 1.3 + 1.7 + 4) / 4" in text(send(go_to(start(), "walkthrough"), "cells", typed))
+
+
+def test_an_edit_retires_the_example_picker_whose_echo_would_undo_it():
+    before = labelled((app := start()).selectbox, "Example")
+    send(app, "cells", {"row": 4, "column": 4, "text": "4", "isPaste": False})
+    after = labelled(app.selectbox, "Example")
+    assert (before.key != after.key) and after.value is None
