@@ -23,7 +23,11 @@ async function reportWidePaste({ clipboardData }) {
   await pause(GRID_DELAY);
   const first = grid.querySelector('td[aria-selected="true"]')?.ariaColIndex;
   const room = grid.querySelector("table").ariaColCount - first + 1;
-  if (pasted > room) send("wide_paste", { pasted, room });
+  if (!(pasted > room)) return;
+  // After the paste's own rerun, whose action would clear the message.
+  do await pause(GRID_DELAY);
+  while (!isIdle());
+  send("wide_paste", { pasted, room });
 }
 
 // A typed value is sent only when its box is left, which a click on a download does too late. So
