@@ -137,9 +137,6 @@ class View:
         unset: dict[str, Any] = dict.fromkeys(_COLUMN_FIELDS)
         return replace(self, exercise_columns=(), **unset)
 
-    def from_the_first_step(self) -> "View":
-        return replace(self, steps_done=0, steps_check=0)
-
     @property
     def changes(self) -> dict[str, Any]:
         """The fields that differ from the first view's."""

@@ -69,15 +69,15 @@ def feature_picker(
     return feature
 
 
-def node_picker(scene: Scene, splits_only: bool = False) -> None:
-    labels, current = {}, scene.split_node if splits_only else scene.node
+def node_picker(scene: Scene) -> None:
+    labels = {}
     for node in scene.tree.nodes:
         if not node.is_leaf:
             labels[str(node.number)] = f"{node.number}: {describe(scene.model, node.rule, False)}"
-        elif not splits_only or node == current:
+        else:
             rows = _("leaf of {rows}", rows=size_of(node))
             labels[str(node.number)] = f"{node.number}: {rows}"
-    live.show(live.select(_("Node"), "node", str(current.number), labels), "node_picker", 280)
+    live.show(live.select(_("Node"), "node", str(scene.node.number), labels), "node_picker", 280)
 
 
 def stop_line(scene: Scene) -> str:

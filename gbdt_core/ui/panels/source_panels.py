@@ -13,7 +13,7 @@ from gbdt_core.errors import InputError
 from gbdt_core.sharing.project import Project
 from gbdt_core.sharing.tab_storage import MAX_KEPT_MEGABYTES, MOST_KEPT_NODES, Work, can_be_kept
 from gbdt_core.tables.column_roles import is_named_like_a_target
-from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE, EXAMPLES, Example
+from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE, EXAMPLES
 from gbdt_core.tables.file_cells import HEAD_ROWS, ReadOptions
 from gbdt_core.tables.table_edits import empty_table
 from gbdt_core.tables.table_reader import parts_of
@@ -66,20 +66,28 @@ def uploader(visit: Visit, is_compact: bool = False) -> None:
     file_picker(label, "upload", visit.open_file, **compact)
 
 
-def _key_for(example: Example | None, name: str) -> str:
-    """An edit clears the picker. With one key, the browser's late echo would reopen the example."""
-    return name if example else f"{name}_of_none"
+def _example_control(
+    visit: Visit, widget: Callable[..., Any], label: str, name: str, **options: Any
+) -> None:
+    """An edit clears it. With one key, the browser's late echo would reopen the example."""
+    example = visit.project.example
+    widgets.control(
+        widget,
+        label,
+        example.name if example else None,
+        lambda chosen: visit.open_example(EXAMPLES[chosen]) if chosen else None,
+        name if example else f"{name}_of_none",
+        options=list(EXAMPLES),
+        **options,
+    )
 
 
 def example_list(visit: Visit) -> None:
-    example = visit.project.example
-    widgets.control(
+    _example_control(
+        visit,
         st.selectbox,
         _("Example"),
-        example.name if example else None,
-        lambda name: visit.open_example(EXAMPLES[name]) if name else None,
-        _key_for(example, "example_list"),
-        options=list(EXAMPLES),
+        "example_list",
         format_func=lambda name: _("Example: {name}", name=_(name)),
         placeholder=_("Choose an example"),
         label_visibility="collapsed",
@@ -88,17 +96,8 @@ def example_list(visit: Visit) -> None:
 
 
 def example_picker(visit: Visit) -> None:
-    example = visit.project.example
-    widgets.control(
-        st.pills,
-        _("Choose an example"),
-        example.name if example else None,
-        lambda name: visit.open_example(EXAMPLES[name]) if name else None,
-        _key_for(example, "example"),
-        options=list(EXAMPLES),
-        format_func=_,
-        required=example is not None,
-    )
+    example, label = visit.project.example, _("Choose an example")
+    _example_control(visit, st.pills, label, "example", format_func=_, required=example is not None)
     widgets.note(_(example.story) if example else "")
 
 
