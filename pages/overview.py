@@ -12,7 +12,5 @@ with shell.header():
     source_panels.part_pickers(visit)
     column_panels.offers(visit)
 with widgets.slot():
-    if visit.project.source.notices:  # They may advise correcting how the file is read.
-        source_panels.reading_options(visit)
-    source_panels.table_notices(visit)
-overview_panels.draw(visit)
+    source_panels.compact_notices(visit)
+shell.stage(overview_panels.draw)

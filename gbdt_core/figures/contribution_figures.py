@@ -1,12 +1,15 @@
 """SHAP values of many rows: all features at a glance, and one against its value."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from gbdt_core.explain.contribution_sample import ContributionSample
 from gbdt_core.explain.row_tables import sample_of, sample_rows
 from gbdt_core.figures import figure_style as style
-from gbdt_core.figures.figure_style import Figure, plain, row_hover
+from gbdt_core.figures import quick_marks
+from gbdt_core.figures.figure_style import Figure, Trace, plain, row_hover
 from gbdt_core.figures.scatter_by_feature import ScatterByFeature
 from gbdt_core.tables.typed_columns import Role
 from gbdt_core.wording.messages import _, sentences
@@ -14,7 +17,9 @@ from gbdt_core.wording.messages import _, sentences
 _MOST_FEATURES = 10
 _SUMMARY_ROWS = 300
 # Blue and orange are the sign of a value, so a feature's level has other colours.
-_LEVELS = [[0, "#2cb5b0"], [0.5, "#b59a1c"], [1, "#c9564c"]]
+_LOW, _MIDDLE, _HIGH = "#2cb5b0", "#b59a1c", "#c9564c"
+_LEVELS = [[0, _LOW], [0.5, _MIDDLE], [1, _HIGH]]
+_SHADES = [style.blend(_MIDDLE, _LOW if at < 0 else _HIGH, abs(at) / 5) for at in range(-5, 6)]
 
 
 def _title(sample: ContributionSample) -> str:
@@ -37,27 +42,38 @@ def summary(sample: ContributionSample) -> Figure:
         "thickness": 8,
         "outlinewidth": 0,
     }
-    has_level, traces = ~np.isnan(levels), []
-    scale = {"colorscale": _LEVELS, "cmin": 0, "cmax": 1, "colorbar": key}
-    for members, name, marker in (
-        (~has_level, _("category or blank"), {"color": style.TRAINING, "symbol": "diamond"}),
-        (has_level, "", {"color": levels[has_level], **scale}),
-    ):
-        if members.any():
-            size = style.marker_size(len(places))
-            dots = style.points(x[members], y[members], name, size=size, opacity=0.7, **marker)
-            hover = row_hover(model, rows[members])
-            hover["hovertemplate"] = hover["hovertemplate"].replace("%{y", "%{x")
-            traces.append(dots | hover)
+    has_level, size = ~np.isnan(levels), style.marker_size(len(places))
+    hover = row_hover(model, rows)
+    hover["hovertemplate"] = hover["hovertemplate"].replace("%{y", "%{x")
+    traces = [quick_marks.hover_targets(x, y) | hover]
+    if not has_level.all():
+        marker = {"color": style.TRAINING, "symbol": "diamond", "size": size, "opacity": 0.7}
+        others = style.points(x[~has_level], y[~has_level], _("category or blank"), **marker)
+        traces.append(others | {"hoverinfo": "skip"})
+    if has_level.any():  # No point, but its colour bar.
+        scale: dict[str, Any] = {"colorscale": _LEVELS, "cmin": 0, "cmax": 1, "colorbar": key}
+        traces.append(style.points([None], [None], color=[0], **scale))
     names = [plain(name, 18) for name in importance.index]
     ticks = {"tickvals": list(range(len(names))), "ticktext": names}
     return style.figure(
         traces,
         110 + 30 * max(len(features), 3),
         showlegend=not has_level.all(),
-        xaxis=style.axis(_title(sample), zeroline=True, showgrid=True),
+        shapes=_level_dots(x, y, levels, size),
+        xaxis=style.axis(_title(sample), range=style.padded_range(x), zeroline=True, showgrid=True),
         yaxis=style.axis("", range=[len(names) - 0.5, -0.5], showgrid=False, **ticks),
     )
+
+
+def _level_dots(x: np.ndarray, y: np.ndarray, levels: np.ndarray, size: int) -> list[Trace]:
+    """A shape has one colour. The middle levels come first, so that neither end hides the other."""
+    steps, last = np.rint(levels * (len(_SHADES) - 1)), len(_SHADES) - 1
+    order = sorted(range(len(_SHADES)), key=lambda step: abs(2 * step - last))
+    return [
+        quick_marks.dots(x[steps == step], y[steps == step], _SHADES[step], size) | {"opacity": 0.7}
+        for step in order
+        if step in steps
+    ]
 
 
 def summary_note(sample: ContributionSample) -> str:

@@ -53,10 +53,14 @@ def sign_colour(value: float) -> str:
     return NEGATIVE if value < 0 else POSITIVE
 
 
+def blend(start: str, end: str, share: float) -> str:
+    pairs = zip(_channels(start), _channels(end), strict=True)
+    return "rgb({},{},{})".format(*(round(low + share * (high - low)) for low, high in pairs))
+
+
 def leaf_colour(value: float, largest: float) -> str:
     share = 0.75 * min(abs(value) / largest, 1) ** 0.7 if largest else 0
-    pairs = zip(_channels(CARD), _channels(sign_colour(value)), strict=True)
-    return "rgb({},{},{})".format(*(round(card + share * (full - card)) for card, full in pairs))
+    return blend(CARD, sign_colour(value), share)
 
 
 def shades(values: np.ndarray, largest: float) -> np.ndarray:

@@ -107,16 +107,11 @@ def _dots(
     """Diamonds are held out."""
     held_out, size = view.model.fit.held_out[view.rows], style.marker_size(len(view.rows)) - 1
     x, y = dots
-    if outline:
-        yield quick_marks.dots(x[~held_out], y[~held_out], style.INK, size + 2 * outline)
-    for colour, members in colours.items():
-        yield quick_marks.dots(x[members & ~held_out], y[members & ~held_out], colour, size)
-    if held_out.any():
-        own = np.select(list(colours.values()), list(colours), "")[held_out].tolist()
-        border = {"color": style.INK, "width": outline}
-        yield style.points(
-            x[held_out], y[held_out], color=own, size=size, symbol="diamond", line=border
-        )
+    for draw, kind in ((quick_marks.dots, ~held_out), (quick_marks.diamonds, held_out)):
+        if outline:
+            yield draw(x[kind], y[kind], style.INK, size + 2 * outline)
+        for colour, members in colours.items():
+            yield draw(x[members & kind], y[members & kind], colour, size)
 
 
 def by_sign(values: np.ndarray) -> dict[str, np.ndarray]:
@@ -147,7 +142,7 @@ def _along_one_feature(view: RoundView) -> tuple[Part, np.ndarray]:
 
     def stairs(level: int, colour: str, shown: Any = True, **look: Any) -> Trace:
         steps = np.repeat(np.where(shown, heights[level], np.nan), 2)
-        return style.line(np.repeat(edges, 2)[1:-1], steps, colour, **look)
+        return quick_marks.line(np.repeat(edges, 2)[1:-1], steps, colour, **look)
 
     traces = [
         stairs(BEFORE, style.TRAINING, width=1.5, dash="dot"),
@@ -199,7 +194,9 @@ def _over_two_features(view: RoundView) -> tuple[Part, np.ndarray]:
     traces = [regions | colouring | {"opacity": 0.45, "showscale": False}]
     is_high = shades[FINAL] > view.observed.mean()
     classes = shades[FINAL].round() if model.loss.classifies else is_high
-    traces.append(style.line(*_borders(classes, edges[0], edges[1]), style.PREDICTION, width=2))
+    traces.append(
+        quick_marks.line(*_borders(classes, edges[0], edges[1]), style.PREDICTION, width=2)
+    )
     dots, targets = np.array(places), model.fit.targets[view.rows]
     outline: dict[str, Any] = {"color": style.INK, "width": 0.6}
     if model.loss.classifies:

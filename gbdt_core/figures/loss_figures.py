@@ -6,6 +6,7 @@ import pandas as pd
 from gbdt_core.explain.round_arithmetic import Round
 from gbdt_core.explain.row_tables import Stages
 from gbdt_core.figures import figure_style as style
+from gbdt_core.figures import quick_marks
 from gbdt_core.figures.figure_style import Figure, Trace, row_hover
 from gbdt_core.model.trained_model import Model
 from gbdt_core.wording.messages import _
@@ -32,17 +33,8 @@ def _loss_frame(model: Model, traces: list[Trace], height: int) -> Figure:
     return style.figure(traces, height, showlegend=True, xaxis=xaxis, yaxis=yaxis)
 
 
-def loss_curve(model: Model, height: int, previous: pd.DataFrame | None = None) -> Figure:
-    traces = []
-    if previous is not None:
-        traces.append(_curve(previous["training"], style.FAINT, _("before"), "solid", 1.5))
-        if previous["held_out"].notna().any():
-            faint = style.translucent(style.HELD_OUT, 0.35)
-            traces.append(
-                _curve(previous["held_out"], faint, _("before"), "dash", 1.5)
-                | {"showlegend": False}
-            )
-    traces.append(_curve(model.losses["training"], style.TRAINING, _("training"), "solid"))
+def loss_curve(model: Model, height: int) -> Figure:
+    traces = [_curve(model.losses["training"], style.TRAINING, _("training"), "solid")]
     if model.fit.has_held_out:
         traces.append(_curve(model.losses["held_out"], style.HELD_OUT, _("held out"), "dash"))
         traces.append(
@@ -53,19 +45,38 @@ def loss_curve(model: Model, height: int, previous: pd.DataFrame | None = None) 
     return _loss_frame(model, traces, height)
 
 
+def _track_curves(losses: pd.DataFrame, colours: tuple[str, str], width: float) -> list[Trace]:
+    rounds = losses.index.to_numpy()
+    return [
+        quick_marks.line(rounds, losses[name].to_numpy(), colour, width, dash=dash)
+        for name, colour, dash in zip(
+            ("training", "held_out"), colours, ("solid", "dash"), strict=True
+        )
+    ]
+
+
 def round_track(model: Model, number: int, previous: pd.DataFrame | None) -> Figure:
     """The loss curve as a low strip, for the round control to lie on."""
-    figure, last = loss_curve(model, 62, previous), model.n_trees
+    last, losses = model.n_trees, model.losses
+    top = 1.1 * float(np.nanmax(losses.to_numpy()[: max(number, last // 2) + 1])) or 1
+    shapes = _track_curves(losses, (style.TRAINING, style.HELD_OUT), 2.5)
+    if previous is not None:
+        faint = style.FAINT, style.translucent(style.HELD_OUT, 0.35)
+        shapes[:0] = _track_curves(previous, faint, 1.5)
+    if model.fit.has_held_out:
+        best = int(losses["held_out"].argmin())
+        shapes.append(
+            quick_marks.star(best / last, losses["held_out"].iloc[best] / top, style.HELD_OUT)
+        )
     ticks = {"tickfont": {"size": 10}, "title": None, "automargin": False}
-    top = float(np.nanmax(model.losses.to_numpy()[: max(number, last // 2) + 1]))
-    figure["layout"] |= {
-        "showlegend": False,
-        "margin": {"l": 40, "r": 12, "t": 2, "b": 22},
-        "xaxis": style.round_axis(last) | ticks | {"range": [0, last], "ticklabelstandoff": 8},
-        "yaxis": ticks | {"range": [0, 1.1 * top or 1], "nticks": 3, "zeroline": False},
-    }
-    for trace in figure["data"]:
-        trace |= {"cliponaxis": False} | ({"mode": "lines"} if "line" in trace else {})
+    figure = style.figure(
+        [style.points([], [])],
+        62,
+        margin={"l": 40, "r": 12, "t": 2, "b": 22},
+        xaxis=style.round_axis(last) | ticks | {"range": [0, last], "ticklabelstandoff": 8},
+        yaxis=ticks | {"range": [0, top], "nticks": 3, "zeroline": False},
+        shapes=[each for each in shapes if each["path"]],
+    )
     return figure | {"things": [{"key": "now", "shape": "now", "x": [number]}]}
 
 

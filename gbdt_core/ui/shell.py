@@ -1,6 +1,7 @@
 """What surrounds every page: navigation, the sidebar, messages and the browser link."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,11 @@ from gbdt_core.ui.state.visit import Visit
 from gbdt_core.ui.streamlit_workarounds import (
     hide_tracebacks,
     insist_on_navigation,
+    is_fragment_rerun,
     keep_uploads_in_memory,
     on_disconnect,
     run_page,
+    send_without_delay,
     wait_for_a_rerun,
 )
 from gbdt_core.wording.messages import ENGLISH, LANGUAGES, _, language
@@ -80,6 +83,7 @@ def _begin(name: str, given: dict[str, str]) -> None:
     visit = Visit(HOSTED.overridden())
     keep_uploads_in_memory(visit.limits.for_projects.n_bytes)
     hide_tracebacks()
+    send_without_delay(st.get_option("server.port"))
     visit.browser_language = _browser_language()
     visit.look(page=name)
     if page_state().missed:
@@ -117,9 +121,9 @@ def run(page: Any) -> None:
     st.logo(_LOGO, size="large")
     st.html(_style())
     on_disconnect(visit.leave)
-    memory_budget.note_activity(visit, is_resting=False)
-    memory_budget.make_room(visit.limits)
+    _wake(visit)
     state = page_state()
+    state.is_outdated = False
     state.n_runs = this_run = state.n_runs + 1
     st.session_state["header_row"] = st.container(
         key="header", horizontal=True, vertical_alignment="center"
@@ -163,10 +167,61 @@ def run(page: Any) -> None:
         browser_tab.connect(visit)
     if visit.awaited == browser_tab.RESUMED:
         wait_for_a_rerun(problem, 10)
+    _rest(visit)
+    state.last_finished_run = this_run
+
+
+def _wake(visit: Visit) -> None:
+    memory_budget.note_activity(visit, is_resting=False)
+    memory_budget.make_room(visit.limits)
+
+
+def _rest(visit: Visit) -> None:
+    state = page_state()
     if not state.is_mid_gesture:
         visit.bench.end_gesture()
     memory_budget.note_activity(visit, is_resting=True)
-    state.last_finished_run, state.is_mid_gesture = this_run, False
+    state.is_mid_gesture = False
+
+
+def stage(draw: Callable[[Visit], None]) -> None:
+    """For the only part of a page that shows the model. Sliders and drags rerun just this."""
+    errors: list[InputError] = []  # Streamlit would show one that leaves a fragment as a crash.
+
+    @st.fragment
+    def fragment() -> None:
+        visit = current_visit()
+        st.session_state["status"] = st.empty()  # A fragment draws only within itself.
+        if is_fragment_rerun():
+            _rerun_stage(visit, draw)
+            return
+        try:
+            draw(visit)
+        except InputError as error:
+            errors.append(error)
+        if not (errors or visit.problem):  # Only a whole rerun would take their messages away.
+            browser_tab.connect_stage(visit, is_alone=False)
+
+    fragment()
+    if errors:
+        raise errors.pop()
+
+
+def _rerun_stage(visit: Visit, draw: Callable[[Visit], None]) -> None:
+    """What `run` does, for the stage alone."""
+    state = page_state()
+    if state.is_outdated or visit.problem:
+        st.rerun()
+    language.set(visit.language)
+    _wake(visit)
+    try:
+        draw(visit)
+    except InputError:
+        st.rerun()
+    if not state.is_mid_gesture:
+        address_bar.write(visit)
+    browser_tab.connect_stage(visit, is_alone=True)
+    _rest(visit)
 
 
 def _offer_another_table(visit: Visit) -> None:

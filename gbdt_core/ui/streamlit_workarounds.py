@@ -2,14 +2,17 @@
 
 import json
 import re
+import socket
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import psutil
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.components.v1 import declare_component
@@ -38,6 +41,10 @@ def insist_on_navigation(navigate: Callable[[], object]) -> None:
     if not _is_navigating.get():
         navigate()
         st.rerun()
+
+
+def is_fragment_rerun() -> bool:
+    return bool(_context().fragment_ids_this_run)
 
 
 def hide_tracebacks() -> None:
@@ -70,6 +77,19 @@ def as_default(widget: Callable[..., Any], value: Any, options: Sequence[Any]) -
 def on_disconnect(_action: Callable[[], None]) -> Callable[[], None]:
     """A session's cache is the one thing that Streamlit releases when its connection ends."""
     return _action
+
+
+@cache
+def send_without_delay(port: int) -> None:
+    """Streamlit leaves Nagle's algorithm on, which holds each answer in a drag back for 40 ms.
+
+    Later connections inherit this from the listening socket. Windows names no descriptors.
+    """
+    with suppress(psutil.Error):
+        for each in psutil.Process().net_connections("tcp"):
+            if each.laddr.port == port:
+                with suppress(OSError), socket.fromfd(each.fd, each.family, each.type) as own:
+                    own.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 def keep_uploads_in_memory(most_bytes: int) -> None:

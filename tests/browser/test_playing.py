@@ -33,6 +33,16 @@ def test_the_first_screen_fits_a_small_laptop(server, visitor, example):
     assert overflow(page) == 0
 
 
+def test_the_first_screen_still_fits_under_an_uploads_notices(server, visitor, tmp_path):
+    rows = "".join(f"0{row % 9 + 1}/02/2020;{row},5;{row % 7 or ''}\n" for row in range(60))
+    (path := tmp_path / "messy.csv").write_text(f"Report\nday;price;y\n{rows}1;2\nTotal;;99\n")
+    page = visitor(server.url, 1280, height=720)
+    driver.upload(page, path)
+    expect(page.get_by_text("Correct how")).to_be_visible()
+    assert page.get_by_test_id("stAlert").get_by_role("listitem").count() > 2
+    assert overflow(page) == 0
+
+
 def test_each_step_of_the_walkthrough_fits_a_small_laptop(server, visitor):
     page = visitor(f"{server.url}/walkthrough?example=cars&depth=2", 1280, height=720)
     for _ in range(7):
@@ -210,3 +220,55 @@ def test_no_dot_of_the_previous_table_stays_in_the_picture(server, visitor):
     driver.choose(page, "Example", "Example: cars")
     fresh = visitor(f"{server.url}/?example=cars")
     expect(page.locator(dots)).to_have_count(fresh.locator(dots).count())
+
+
+def test_a_slider_reruns_only_the_stage_and_draws_what_a_reload_does(server, visitor):
+    page, answers = visitor("about:blank", is_app=False), []
+    page.on(
+        "websocket", lambda socket: socket.on("framereceived", lambda each: answers.append(each))
+    )
+    page.goto(f"{server.url}/?example=wave")
+    settle(page, 1000)
+    assert any(b"Use Classic" in each for each in answers)  # The sidebar.
+    answers.clear()
+    driver.slider(page, "Learning rate").press("ArrowRight")
+    page.wait_for_url(re.compile("rate=0.21"))
+    settle(page)
+    assert not any(b"Use Classic" in each for each in answers)
+    fit = ".fit path[data-index]"
+    read = "all => all.map(each => each.getAttribute('d'))"
+    assert page.locator(fit).evaluate_all(read) == visitor(page.url).locator(fit).evaluate_all(read)
+
+
+def test_the_sidebar_keeps_up_with_reruns_of_the_stage(server, visitor):
+    page = visitor(server.url)
+    trees, count = driver.slider(page, "Trees"), page.get_by_role("spinbutton", name="Tree count")
+    trees.press("ArrowRight")
+    expect(main(page)).to_contain_text("Round 1 of 6")
+    count.fill("")
+    count.press("Enter")
+    expect(count).to_have_value("6")
+    count.fill("23")
+    count.press("Enter")
+    expect(trees).to_have_attribute("aria-valuenow", "23")
+    driver.slider(page, "Learning rate").press("ArrowRight")
+    page.get_by_role("button", name="own defaults").click()
+    expect(driver.slider(page, "Learning rate")).to_have_attribute("aria-valuenow", "0.1")
+
+
+def test_a_shap_dot_can_be_clicked_and_a_chart_catches_up_when_scrolled_to(server, visitor):
+    page = visitor(f"{server.url}/features?example=cars", height=900)
+    below = page.get_by_role("group", name="SHAP values of this feature")
+    dot = page.get_by_role("group", name="SHAP values", exact=True).locator("path[data-index]").last
+    x, y = dot.evaluate("""path => {
+      const { x, y } = path.getPointAtLength(0).matrixTransform(path.getScreenCTM());
+      return [x, y];
+    }""")
+    page.mouse.move(x, y)
+    expect(page.locator(".hovertext")).to_contain_text("row")
+    page.mouse.click(x, y)
+    expect(main(page)).to_contain_text("Following row")
+    settle(page)
+    expect(below).not_to_be_in_viewport()
+    below.scroll_into_view_if_needed()
+    expect(below.locator(".scatterlayer .trace")).to_have_count(2)  # With the followed row's ring.

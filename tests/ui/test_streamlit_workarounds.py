@@ -1,6 +1,7 @@
 """Each workaround that needs no browser. tests/browser has those that do."""
 
 import gc
+import socket
 from types import SimpleNamespace
 from unittest import mock
 
@@ -55,3 +56,16 @@ def test_tracebacks_are_hidden_whatever_the_host_has_set():
     st.set_option("client.showErrorDetails", "full")
     start()
     assert st.get_option("client.showErrorDetails") == "none"
+
+
+def test_present_and_later_connections_send_without_delay():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = server.getsockname()
+        with socket.create_connection(address) as browser, server.accept()[0] as present:
+            streamlit_workarounds.send_without_delay(address[1])
+            with socket.create_connection(address), server.accept()[0] as later:
+                options = [
+                    bool(each.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY))
+                    for each in (present, later, browser)
+                ]
+    assert options == [True, True, False]

@@ -4,7 +4,6 @@ Unlike Streamlit's own widgets, these never echo a stale value, and many share o
 """
 
 import json
-import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -20,28 +19,32 @@ Action = Callable[[Any], object]
 
 
 def show(spec: Spec, key: str, width: int | str = "stretch") -> None:
-    text = json.dumps(_plain(spec), ensure_ascii=False, separators=(",", ":"))
-    mount(key, {"spec": text}, width=width)
+    mount(key, {"spec": _to_json(spec)}, width=width)
+
+
+def _to_json(spec: Spec) -> str:
+    """JSON has no arrays of numpy's, and no NaN."""
+    write = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_plain).encode
+    text = write(spec)
+    if "NaN" in text or "Infinity" in text:
+        return write(json.loads(text, parse_constant=lambda name: None))
+    return text
 
 
 def _plain(value: Any) -> Any:
-    """JSON has no arrays of numpy's, and no NaN."""
-    if isinstance(value, str | int | None):
-        return value
-    if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, np.generic):
-        return _plain(value.item())
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
         return np.where(np.isfinite(value), value, np.array(None)).tolist()
-    return [item if isinstance(item, str | int) else _plain(item) for item in value]
+    return value.item() if isinstance(value, np.generic) else list(value)
 
 
 def group(look: str, *children: Spec | None) -> Spec:
     """`look` is its class in live.css."""
     return {"kind": "group", "look": look, "children": [child for child in children if child]}
+
+
+def footer(look: str, *children: Spec) -> Spec:
+    """A group whose style can use `--top`, its distance from the top of the page."""
+    return group(look, *children) | {"kind": "footer"}
 
 
 def text(words: str, look: str = "note", **aria: object) -> Spec:

@@ -25,7 +25,7 @@ def draw(visit: Visit) -> None:
         scene = Scene.for_page(visit)
     except InputError:  # The table stays, so that it can be mended.
         live.show(
-            live.group("stage", live.group("panels lower", overview_table.panel(visit, None))),
+            live.group("stage", live.footer("panels lower", overview_table.panel(visit, None))),
             "stage",
         )
         raise
@@ -36,7 +36,7 @@ def draw(visit: Visit) -> None:
         live.group("status", _headline(scene), *pickers.status(scene)),
         _round_control(scene),
         live.group("panels upper", _fit_panel(scene, view), _tree_panel(scene)),
-        live.group("panels lower", overview_table.panel(visit, scene), _split_panel(scene)),
+        live.footer("panels lower", overview_table.panel(visit, scene), _split_panel(scene)),
     )
     live.show(stage, "stage")
 

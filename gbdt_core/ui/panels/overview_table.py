@@ -12,6 +12,7 @@ from gbdt_core.explain.row_tables import Stages, beside, spread_rounds
 from gbdt_core.figures import figure_style as style
 from gbdt_core.figures import things
 from gbdt_core.figures.things import Thing
+from gbdt_core.tables.settled_table import Table
 from gbdt_core.ui.controls import grids, live, widgets
 from gbdt_core.ui.panels import point_edits, tree_panels
 from gbdt_core.ui.state import browser_tab
@@ -29,11 +30,7 @@ def panel(visit: Visit, scene: Scene | None) -> live.Spec:
     table, target = project.source, project.source.names.index(project.target)
     page = widgets.page_of(len(table), _PAGE_ROWS, "overview_page", followed and followed - 1)
     places = sorted({*range(min(len(table.columns), _MOST_COLUMNS - 1)), target})
-    rows = table.frame.iloc[page.start : page.stop]
-    cells = {
-        table.names[at]: table.spelling.write(rows.iloc[:, at]).fillna("").to_numpy(object)
-        for at in places
-    }
+    cells = dict(visit.bench.of_project(_cell_texts, table, page, tuple(places)))
     has_room = sum(1 + max(map(len, [name, *texts])) for name, texts in cells.items()) <= _ROOM
     if not has_room:  # The target stays in sight, beside the residuals.
         places.sort(key=lambda place: place == target)
@@ -75,6 +72,14 @@ def panel(visit: Visit, scene: Scene | None) -> live.Spec:
             tree_panels.row_turner("overview_page", page, len(table), _PAGE_ROWS),
         ),
     )
+
+
+def _cell_texts(table: Table, page: range, places: tuple[int, ...]) -> dict[str, np.ndarray]:
+    rows = table.frame.iloc[page.start : page.stop]
+    return {
+        table.names[at]: table.spelling.write(rows.iloc[:, at]).fillna("").to_numpy(object)
+        for at in places
+    }
 
 
 def _table_buttons(visit: Visit, can_add: bool) -> Iterator[live.Spec]:

@@ -213,6 +213,15 @@ def table_notices(visit: Visit) -> None:
     widgets.notices([*texts, *storage_notices(visit)])
 
 
+def compact_notices(visit: Visit) -> None:
+    """Notices may advise correcting how the file is read, so the options stand beside them."""
+    with st.container(key="notices", horizontal=True, gap="xsmall"):
+        table_notices(visit)
+        if visit.project.source.notices:
+            with st.container(key="reading_options", gap="xxsmall"):
+                reading_options(visit)
+
+
 def storage_notices(visit: Visit) -> list[str]:
     if not address_bar.needs_storage(visit):
         return []

@@ -12,7 +12,7 @@ export function range(parent, onMove = () => {}) {
     const text = texts?.[input.value] ?? `${stops[input.value]}`;
     set(input, { ariaValueNow: `${stops[input.value]}`, ariaValueText: text });
     input.style.setProperty("--share", input.value / (stops.length - 1 || 1));
-    onMove(text);
+    onMove(text, stops[input.value]);
   };
   const report = (isLive) => {
     show();
@@ -51,7 +51,7 @@ function numberBox(parent) {
     const fitted = Math.min(Math.max(typed, low), high);
     const chosen = Number.isNaN(typed) ? (isOptional ? null : value) : fitted;
     set(input, { value: `${chosen ?? ""}`, isTyping: false });
-    send(name, chosen);
+    send(name, chosen, { isTyped: true });
   };
   input.oninput = () => set(input, { isTyping: true });
   input.onchange = input.report;
@@ -75,7 +75,10 @@ function labelled(element) {
 export function slider(element, { boxLabel }) {
   const label = labelled(element);
   const value = boxLabel ? numberBox(element) : make("output", element);
-  const input = range(element, (text) => value.isTyping || set(value, { value: text }));
+  const input = range(element, (text, stop) => {
+    if (value.spec) value.spec.value = stop; // What an emptied box goes back to.
+    if (!value.isTyping) set(value, { value: text });
+  });
   return (spec) => {
     label(spec);
     if (!input.isHeld) value.update?.(spec);

@@ -1,6 +1,7 @@
 // Tells Python what only the browser can see: a link's fragment, this tab's storage and the width.
 // browser_tab.py is the other side.
-import { acknowledge, send } from "./channel.js";
+import { acknowledge, catchUp, offerStage, send } from "./channel.js";
+import { set } from "./elements.js";
 import { listenToWidgets } from "./streamlit_workarounds.js";
 
 const STORED = "gbdt:";
@@ -90,10 +91,23 @@ export function connect(data, report) {
     for (const view of sameOriginWindows()) view.addEventListener("hashchange", answer);
     listenToWidgets(() => memory.report("reconnected", true));
   }
-  document.documentElement.lang = data.language;
-  Object.assign(memory, { data, report, address: data.address ?? memory.address });
+  set(document.documentElement, { lang: data.language });
+  memory.report = report;
+  take(data);
+  catchUp();
+}
+
+// Returns what undoes it. See `connect_stage` in browser_tab.py.
+export function connectStage({ tab, stageInputs }, report) {
+  const withdraw = offerStage(stageInputs, report);
+  if (tab) take(tab);
+  return withdraw;
+}
+
+function take(data) {
+  Object.assign(memory, { data, address: data.address ?? memory.address });
   answer();
   reportWidth();
-  acknowledge(data, data.awaited ? null : report);
+  acknowledge(data, data.awaited ? null : memory.report);
   if (data.keep) keep(data.keep);
 }

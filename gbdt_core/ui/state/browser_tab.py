@@ -20,7 +20,9 @@ from gbdt_core.wording.messages import _, in_language, ngettext
 
 NARROW, MEDIUM, WIDE = 360, 960, 1440
 RESUMED = "resumed"  # Awaited in place of a table's name: the whole address, after a restart.
-_KEY = "browser"
+_KEY, _STAGE_KEY = "browser", "stage_browser"
+# Nothing off the stage changes with these. Other inputs go there too, until a drag ends.
+_STAGE_INPUTS = ("n_trees", "learning_rate", "max_depth", "round")
 
 
 @dataclass
@@ -50,11 +52,22 @@ def _to_keep(visit: Visit) -> dict[str, Any]:
 
 def connect(visit: Visit) -> None:
     """Last on every page, since it tells the browser which input the page has applied."""
-    is_open, state = not visit.awaited and not visit.missing, page_state()
     tab().takes_input = not visit.awaited
     listen("wide_paste", partial(report_wide_paste, visit))
     listen("no_storage", lambda value: setattr(tab(), "has_storage", False))
     listen("missed_table", lambda value: setattr(tab(), "sent_stamp", ""))
+    listeners = {f"on_{each}_change": partial(_on_report, visit, _KEY, each) for each in _HANDLERS}
+    mount(_KEY, {"tab": _news(visit)}, **listeners)
+
+
+def connect_stage(visit: Visit, is_alone: bool) -> None:
+    """Inputs sent this way rerun only the stage. When it has run alone, this is what answers."""
+    data = {"tab": _news(visit) if is_alone else None, "stageInputs": _STAGE_INPUTS}
+    mount(_STAGE_KEY, data, on_inputs_change=partial(_on_report, visit, _STAGE_KEY, "inputs"))
+
+
+def _news(visit: Visit) -> dict[str, Any]:
+    is_open, state = not visit.awaited and not visit.missing, page_state()
     data: dict[str, Any] = {
         "session": tab().session,
         "applied": state.applied,
@@ -67,10 +80,9 @@ def connect(visit: Visit) -> None:
         "width": visit.width,
         "language": visit.language,
     }
-    listeners = {f"on_{event}_change": partial(_on_report, visit, event) for event in _HANDLERS}
     if is_open and not state.is_mid_gesture and address_bar.needs_storage(visit):
         data["keep"] = _to_keep(visit)
-    mount(_KEY, {"tab": data}, **listeners)
+    return data
 
 
 def _on_inputs(visit: Visit, inputs: list[dict[str, Any]]) -> None:
@@ -84,11 +96,12 @@ def _on_inputs(visit: Visit, inputs: list[dict[str, Any]]) -> None:
 
 def has_sent_inputs() -> bool:
     """Whether this rerun came from a live control."""
-    return bool(st.session_state.get(_KEY, {}).get("inputs"))
+    return any(st.session_state.get(key, {}).get("inputs") for key in (_KEY, _STAGE_KEY))
 
 
-def _on_report(visit: Visit, event: str) -> None:
-    if value := st.session_state[_KEY].get(event):
+def _on_report(visit: Visit, key: str, event: str) -> None:
+    if value := st.session_state[key].get(event):
+        page_state().is_outdated |= key != _STAGE_KEY
         with visit.acting:
             in_language(visit.language, partial(_HANDLERS[event], visit, value))
 

@@ -24,6 +24,7 @@ class PageState:
     applied: int = 0  # The number of the latest input from scripts/channel.js.
     is_mid_gesture: bool = False  # That input is one of a drag, and more will follow.
     dragged_row: int = 0  # The number of the point that was dragged last.
+    is_outdated: bool = False  # Since the last whole rerun, something off the stage has acted.
     was_replayed: bool = False  # The browser's widgets may not show what the server's hold.
 
     def leave(self) -> None:
@@ -46,7 +47,13 @@ def callback(name: str, action: Callable[[], object]) -> Callable[[], None]:
 
     An action must hold no model: it outlives a dropped connection, and models do not.
     """
-    return page_state().actions.callback(name, partial(current_visit().attempt, action))
+    visit = current_visit()
+
+    def act() -> None:
+        page_state().is_outdated = True
+        visit.attempt(action)
+
+    return page_state().actions.callback(name, act)
 
 
 def listen(name: str, action: Callable[[Any], object]) -> None:
