@@ -2,6 +2,7 @@
 
 import plotly.graph_objects as go
 
+from gbdt_core.figures.quick_marks import as_trace
 from gbdt_core.limits import LOCAL
 from gbdt_core.model.training import Trainer
 from gbdt_core.tables.dataset import Dataset
@@ -31,3 +32,11 @@ def heights_by_row(figure):
     go.Figure(figure)
     dots = [trace for trace in figure["data"] if "customdata" in trace]
     return {row: y for each in dots for row, y in zip(each["customdata"], each["y"], strict=True)}
+
+
+def assert_shapes_draw_the_unseen_points(figure):
+    def places(marks):
+        return sorted(place for each in marks for place in zip(each["x"], each["y"], strict=True))
+
+    unseen = [each for each in figure["data"] if each["marker"].get("opacity") == 0]
+    assert unseen and places(unseen) == places(map(as_trace, figure["layout"]["shapes"]))

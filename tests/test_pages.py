@@ -153,8 +153,9 @@ def test_a_hosts_budget_is_enforced_with_advice(monkeypatch):
 def test_the_overview_keeps_the_previous_curve_and_says_what_moved():
     app = send(start(), "learning_rate", 0.3)
     assert "Tree 3 now splits on age < 7" in text(app)
-    curves = live(app, "chart")[0]["figure"]["data"]
-    assert [curve["name"] for curve in curves if "name" in curve] == ["before", "training"]
+    before, now = live(app, "chart")[0]["figure"]["layout"]["shapes"]
+    assert before["path"] == live(start(), "chart")[0]["figure"]["layout"]["shapes"][0]["path"]
+    assert now["path"] != before["path"]
 
 
 def test_a_long_name_never_pushes_a_thresholds_digits_out():

@@ -1,7 +1,5 @@
 """SHAP values of many rows: all features at a glance, and one against its value."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -42,17 +40,17 @@ def summary(sample: ContributionSample) -> Figure:
         "thickness": 8,
         "outlinewidth": 0,
     }
-    has_level, size = ~np.isnan(levels), style.marker_size(len(places))
-    hover = row_hover(model, rows)
-    hover["hovertemplate"] = hover["hovertemplate"].replace("%{y", "%{x")
-    traces = [quick_marks.hover_targets(x, y) | hover]
-    if not has_level.all():
-        marker = {"color": style.TRAINING, "symbol": "diamond", "size": size, "opacity": 0.7}
-        others = style.points(x[~has_level], y[~has_level], _("category or blank"), **marker)
-        traces.append(others | {"hoverinfo": "skip"})
-    if has_level.any():  # No point, but its colour bar.
-        scale: dict[str, Any] = {"colorscale": _LEVELS, "cmin": 0, "cmax": 1, "colorbar": key}
-        traces.append(style.points([None], [None], color=[0], **scale))
+    has_level, size, traces = ~np.isnan(levels), style.marker_size(len(places)), []
+    scale = {"colorscale": _LEVELS, "cmin": 0, "cmax": 1, "colorbar": key}
+    for members, name, marker in (
+        (~has_level, _("category or blank"), {"color": style.TRAINING, "symbol": "diamond"}),
+        (has_level, "", {"color": levels[has_level], **scale}),
+    ):
+        if members.any():
+            dots = style.points(x[members], y[members], name, size=size, opacity=0.7, **marker)
+            hover = row_hover(model, rows[members])
+            hover["hovertemplate"] = hover["hovertemplate"].replace("%{y", "%{x")
+            traces.append((dots if name else quick_marks.unseen(dots)) | hover)
     names = [plain(name, 18) for name in importance.index]
     ticks = {"tickvals": list(range(len(names))), "ticktext": names}
     return style.figure(
@@ -60,7 +58,7 @@ def summary(sample: ContributionSample) -> Figure:
         110 + 30 * max(len(features), 3),
         showlegend=not has_level.all(),
         shapes=_level_dots(x, y, levels, size),
-        xaxis=style.axis(_title(sample), range=style.padded_range(x), zeroline=True, showgrid=True),
+        xaxis=style.axis(_title(sample), zeroline=True, showgrid=True),
         yaxis=style.axis("", range=[len(names) - 0.5, -0.5], showgrid=False, **ticks),
     )
 

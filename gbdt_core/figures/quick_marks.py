@@ -12,7 +12,7 @@ import numpy as np
 from gbdt_core.figures import figure_style as style
 from gbdt_core.figures.figure_style import Trace
 
-_DIAMONDS = "diamonds"
+_DIAMONDS = "◆"  # The name by which the page knows them.
 
 
 def _shape(path: str, colour: str, width: float, **look: Any) -> Trace:
@@ -50,9 +50,9 @@ def star(across: float, up: float, colour: str) -> Trace:
     return outline | place | {"xsizemode": "pixel", "ysizemode": "pixel", "fillcolor": colour}
 
 
-def hover_targets(x: np.ndarray, y: np.ndarray) -> Trace:
-    """A shape's dots cannot be pointed at. This draws nothing, and answers for them."""
-    return style.points(x, y) | {"mode": "none", "hoverlabel": {"bgcolor": style.TRAINING}}
+def unseen(points: Trace) -> Trace:
+    """To go with shapes that draw its dots. It still sets the ranges and answers the pointer."""
+    return points | {"marker": points["marker"] | {"maxdisplayed": 1, "opacity": 0}}
 
 
 def as_trace(shape: Trace) -> Trace:

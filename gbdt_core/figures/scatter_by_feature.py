@@ -6,11 +6,13 @@ import numpy as np
 
 from gbdt_core.explain.rule_wording import brief_value_text
 from gbdt_core.figures import figure_style as style
+from gbdt_core.figures import quick_marks
 from gbdt_core.figures.figure_style import FeatureAxis, Figure, Trace, plain, row_hover
 from gbdt_core.model.trained_model import Model
 from gbdt_core.wording.messages import _
 
 _MOST_CATEGORIES = 12
+_MOST_SINGLE_DOTS = 250
 _HEIGHT = 320
 
 
@@ -47,11 +49,24 @@ class ScatterByFeature:
         for x, members, axis in ((main, ~self._is_aside, "x"), (aside, self._is_aside, "x2")):
             if members.any():
                 dots = style.points(x[members], heights[members], color=colours[members], **marker)
-                traces.append(dots | self._hover(members) | {"xaxis": axis})
+                traces += self._quickened(dots | self._hover(members) | {"xaxis": axis})
             if (ringed := members & (self._rows == followed)).any():
                 traces.append(style.ring(x[ringed], heights[ringed], style.FOLLOWED))
                 traces[-1]["xaxis"] = axis
         return traces
+
+    def _quickened(self, dots: Trace) -> list[Trace]:
+        """Many dots become a shape for each colour. Dates are text, which those cannot hold."""
+        x, y, marker = dots["x"], dots["y"], dots["marker"]
+        if len(x) <= _MOST_SINGLE_DOTS or x.dtype.kind != "f":
+            return [dots]
+        look = {"xref": dots["xaxis"], "layer": "below", "opacity": marker["opacity"]}
+        shapes = [
+            quick_marks.dots(x[members], y[members], colour, marker["size"]) | look
+            for code, colour in marker["colorscale"]
+            if (members := marker["color"] == code).any()
+        ]
+        return [quick_marks.unseen(dots), *shapes]
 
     def _hover(self, members: np.ndarray) -> Trace:
         hover = row_hover(self._model, self._rows[members])
@@ -60,7 +75,7 @@ class ScatterByFeature:
         names = [plain(brief_value_text(self.along.feature, cell)) for cell in self._cells[members]]
         return hover | {"text": names, "hovertemplate": "%{text}<br>" + hover["hovertemplate"]}
 
-    def figure(self, traces: list[Trace], title: str, **layout: Any) -> Figure:
+    def figure(self, marks: list[Trace], title: str, **layout: Any) -> Figure:
         width = 0.11 * len(self._aside)
         if width:
             places = list(range(len(self._aside)))
@@ -69,4 +84,6 @@ class ScatterByFeature:
             layout["xaxis2"] = style.axis("", domain=[1 - width, 1], range=ends, **ticks)
         xaxis = self.along.layout(domain=[0, 0.97 - width if width else 1])
         yaxis = style.axis(title, zeroline=True)
+        layout["shapes"] = list(filter(quick_marks.is_shape, marks))
+        traces = [mark for mark in marks if not quick_marks.is_shape(mark)]
         return style.figure(traces, _HEIGHT, xaxis=xaxis, yaxis=yaxis, **layout)

@@ -4,8 +4,8 @@ import pytest
 
 from benchmarks.common import friedman
 from gbdt_core.explain.contribution_sample import ContributionSample
-from gbdt_core.figures import contribution_figures, quick_marks
-from tests.checks import heights_by_row, traces
+from gbdt_core.figures import contribution_figures
+from tests.checks import assert_shapes_draw_the_unseen_points, heights_by_row, traces
 from tests.conftest import train
 
 
@@ -21,13 +21,10 @@ def test_each_point_is_its_rows_value(model):
         wanted[model.features].abs().mean().to_dict()
     )
     traces(figure := contribution_figures.summary(sample))
-    targets, *others = figure["data"]
-    places = list(zip(targets["x"], targets["y"], strict=True))
-    for row, (x, y) in list(zip(targets["customdata"], places, strict=True))[::20]:
-        assert x == pytest.approx(wanted.loc[row, sample.importance.index[round(y)]])
-    dots = [*others, *map(quick_marks.as_trace, figure["layout"]["shapes"])]
-    seen = [place for each in dots for place in zip(each["x"], each["y"], strict=True)]
-    assert sorted(place for place in seen if place[0] is not None) == sorted(places)
+    for dots in figure["data"]:
+        for row, x, y in list(zip(dots["customdata"], dots["x"], dots["y"], strict=True))[::20]:
+            assert x == pytest.approx(wanted.loc[row, sample.importance.index[round(y)]])
+    assert_shapes_draw_the_unseen_points(figure)
     assert not sample.note
 
 

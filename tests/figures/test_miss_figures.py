@@ -8,7 +8,7 @@ from gbdt_core.explain.class_decisions import Confusion, ThresholdCurves
 from gbdt_core.explain.error_groups import drawn_note
 from gbdt_core.explain.row_misses import Misses
 from gbdt_core.figures import miss_figures
-from tests.checks import heights_by_row, traces
+from tests.checks import assert_shapes_draw_the_unseen_points, heights_by_row, traces
 from tests.conftest import train
 
 
@@ -36,6 +36,7 @@ def test_a_sample_has_the_worst_miss_and_says_so(large):
         drawn = heights_by_row(figure := miss_figures.errors_by_feature(large, feature))
         assert large.table().index[0] in drawn and 1000 <= len(drawn) <= 1050
         assert "<b>" not in str(figure)
+    assert_shapes_draw_the_unseen_points(miss_figures.errors_by_feature(large, 0))
     assert "1,000 of 20,000 rows" in drawn_note(large)
 
 

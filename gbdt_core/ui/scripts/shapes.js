@@ -7,7 +7,7 @@ function unitsPerPixel({ range: [low, high], domain: [start, end] = [0, 1] }, pi
 
 // A path is in the axes' units, and a diamond's size is in pixels.
 export function withCorners(shape, { width, height, margin, xaxis, yaxis }) {
-  if (shape.name !== "diamonds") return { ...shape };
+  if (shape.name !== "◆") return { ...shape };
   const radius = DIAMOND_RADIUS * shape.line.width;
   const across = radius * unitsPerPixel(xaxis, width - margin.l - margin.r);
   const up = radius * unitsPerPixel(yaxis, height - margin.t - margin.b);

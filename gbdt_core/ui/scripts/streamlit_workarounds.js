@@ -87,6 +87,10 @@ export function listenToWidgets(onReconnect) {
     app,
     { attributeFilter: [CONNECTION] },
   );
+  // Outside a frame, Streamlit's messages to its host come back to it, and each is slow to refuse.
+  const post = window.postMessage.bind(window);
+  if (window === window.parent)
+    window.postMessage = (message, ...rest) => message?.stCommVersion || post(message, ...rest);
   // Streamlit adds to the history whenever the address changes. Only another page should.
   const push = history.pushState.bind(history);
   history.pushState = (state, title, url) =>
