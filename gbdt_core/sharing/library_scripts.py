@@ -37,11 +37,6 @@ def refusal(model: Model, library: str) -> str:
     return _("{library} cannot train with {loss}.", library=library, loss=_(model.loss.title))
 
 
-def should_match(model: Model, library: str) -> bool:
-    """Whether the training rows should get our predictions, ties apart."""
-    return not refusal(model, library) and not setup_for(model, library).differences()
-
-
 def differences(model: Model, library: str) -> list[str]:
     """A verdict, and then what will still differ. Or only the refusal."""
     if refused := refusal(model, library):

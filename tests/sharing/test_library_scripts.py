@@ -19,9 +19,10 @@ from gbdt_core.sharing.library_scripts import (
     data_file_name,
     differences,
     library_script,
+    refusal,
     script_file_name,
-    should_match,
 )
+from gbdt_core.sharing.library_setups import setup_for
 from gbdt_core.sharing.project import Project
 from gbdt_core.sharing.script_table import script_data
 from gbdt_core.tables.example_tables import EXAMPLES
@@ -34,6 +35,11 @@ CASES = [(name, method, None) for name in EXAMPLES for method in HOMES] + [
     (name, "classic", "absolute_error") for name in EXAMPLES if name not in CLASS_EXAMPLES
 ]
 every_library = pytest.mark.parametrize("library", LIBRARIES)
+
+
+def should_match(model, library):
+    """Whether the training rows should get our predictions, ties apart."""
+    return not refusal(model, library) and not setup_for(model, library).differences()
 
 
 @pytest.fixture(autouse=True)

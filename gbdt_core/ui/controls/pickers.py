@@ -80,7 +80,8 @@ def node_picker(scene: Scene) -> None:
     live.show(live.select(_("Node"), "node", str(scene.node.number), labels), "node_picker", 280)
 
 
-def stop_line(scene: Scene) -> str:
+def _model_note(scene: Scene) -> str:
+    """Where an opened model comes from, or where training stopped."""
     model = scene.model
     if model.origin:
         empty = N_("No row reaches node {node}, so the nearest node above it with rows is shown.")
@@ -96,7 +97,7 @@ def stop_line(scene: Scene) -> str:
 
 def status(scene: Scene, follows: bool = True) -> list[live.Spec]:
     """On every page: which rounds predict, how a challenge stands, and which row is followed."""
-    lines = [live.text(stop, "banner")] if (stop := stop_line(scene)) else []
+    lines = [live.text(note, "banner")] if (note := _model_note(scene)) else []
     if challenge := CHALLENGES.get(scene.visit.view.challenge):
         is_met, text = challenge.status(scene.model, scene.visit.project.name)
         lines.append(live.text(text, "banner met" if is_met else "banner", role="status"))
