@@ -127,3 +127,9 @@ def test_an_edit_retires_the_example_picker_whose_echo_would_undo_it():
     send(app, "cells", {"row": 4, "column": 4, "text": "4", "isPaste": False})
     after = labelled(app.selectbox, "Example")
     assert (before.key != after.key) and after.value is None
+
+
+def test_choosing_the_same_target_is_no_edit():
+    own = visit(start())
+    own.set_target(own.project.target)
+    assert own.choices.is_plain_example and not own.history

@@ -234,7 +234,8 @@ class Visit:
 
     def set_target(self, target: str) -> None:
         self._check_column(target)
-        self._change(target=target, roles=self._roles_without(target))
+        if target != self.project.target:  # The previous table's picker can echo late.
+            self._change(target=target, roles=self._roles_without(target))
 
     def set_roles(self, roles: dict[str, Role]) -> None:
         for name, role in roles.items():
