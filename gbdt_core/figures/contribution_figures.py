@@ -30,7 +30,7 @@ def summary(sample: ContributionSample) -> Figure:
     features = [model.features.index(name) for name in importance.index]
     places = sample_rows(np.arange(len(sample.rows)), _SUMMARY_ROWS)
     x = sample.parts[features][:, places].ravel()
-    y = np.add.outer(np.arange(len(features)), style.jitter(len(places))).ravel()
+    y = np.add.outer(np.arange(len(features)), style.jitter(len(places))).round(3).ravel()
     rows = np.tile(sample.rows[places], len(features))
     levels = np.concatenate([_levels(sample, feature, places) for feature in features])
     key = {
