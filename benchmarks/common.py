@@ -19,6 +19,22 @@ def friedman(n_rows: int, n_features: int, few_values: bool = False, seed: int =
     return pd.DataFrame(columns | {"y": y + random.normal(size=n_rows)})
 
 
+def skewed(n_rows: int, n_features: int) -> pd.DataFrame:
+    """Long tails, counts, rare flags, mostly zeros and blanks, in turn. Every third one matters."""
+    random = np.random.default_rng(7)
+    kinds = (
+        lambda: random.lognormal(0, 2, n_rows),
+        lambda: random.poisson(1.5, n_rows),
+        lambda: random.random(n_rows) < 0.05,
+        lambda: random.pareto(1.5, n_rows) * (random.random(n_rows) < 0.3),
+        lambda: np.where(random.random(n_rows) < 0.2, np.nan, random.exponential(size=n_rows)),
+    )
+    x = np.array([kinds[index % len(kinds)]() for index in range(n_features)], float)
+    effects = np.log1p(np.nan_to_num(x[::3]))
+    y = effects.sum(axis=0) + effects[0] * effects[-1] + random.standard_t(4, n_rows)
+    return pd.DataFrame({f"x{index}": values for index, values in enumerate(x)} | {"y": y})
+
+
 def seconds(action: Callable[[], object], budget: float = 0.6) -> float:
     """The median of as many runs as fit in the budget, and at least one."""
     times: list[float] = []

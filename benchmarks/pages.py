@@ -124,10 +124,11 @@ def drags(browser: Browser, folder: Path) -> None:
             print_row([name, rate * peer / 1000, round(rate)])
 
 
-def start_time(browser: Browser, command: Sequence[str], folder: Path) -> float:
+def start_time(browser: Browser, command: Sequence[str], folder: Path, is_cold: bool) -> float:
     """From starting the server to two drawn charts."""
+    cache = {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)} if is_cold else {}
     start = time.perf_counter()
-    with driver.serve(command, folder=folder) as server:
+    with driver.serve(command, environment=cache, folder=folder) as server:
         page = browser.new_page()
         page.goto(server.url)
         page.wait_for_function("document.querySelectorAll('.scatterlayer').length >= 2")
@@ -137,11 +138,13 @@ def start_time(browser: Browser, command: Sequence[str], folder: Path) -> float:
 
 
 def start(browser: Browser, folder: Path) -> None:
-    commands = [driver.streamlit_command(BARE), driver.COMMAND, driver.streamlit_command()]
-    runs = [[start_time(browser, command, folder) for command in commands] for _ in range(5)]
-    bare, *ours = map(median, zip(*runs, strict=True))
-    print_header("start of gbdt-explorer", "start of streamlit run", "bare page, s")
-    print_row([*(each / bare for each in ours), bare])
+    commands = {"gbdt-explorer": driver.COMMAND, "streamlit run": driver.streamlit_command()}
+    print_header("start of", "warm, over the bare page", "cold over warm", "bare page, s")
+    for name, command in commands.items():
+        cases = [(driver.streamlit_command(BARE), False), (command, False), (command, True)]
+        runs = [[start_time(browser, each, folder, cold) for each, cold in cases] for _ in range(3)]
+        bare, warm, cold = map(median, zip(*runs, strict=True))
+        print_row([name, warm / bare, cold / warm, bare])
 
 
 if __name__ == "__main__":

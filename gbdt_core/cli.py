@@ -11,8 +11,6 @@ from gbdt_core.errors import InputError
 from gbdt_core.limits import LOCAL
 from gbdt_core.opening.model_sources import is_model
 from gbdt_core.paths import APP_FOLDER
-from gbdt_core.sharing.project import Project
-from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE
 from gbdt_core.tables.table_reader import load
 from gbdt_core.ui.state.address_bar import start_with
 from gbdt_core.wording.messages import _
@@ -69,8 +67,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if options.piped:
         _follow_the_caller()
     os.environ.update(limits.as_environment())
-    # Load or compile the engine while the server and the browser start.
-    threading.Thread(target=Project.of_example(DEFAULT_EXAMPLE).train, daemon=True).start()
     flags = {
         "server.address": options.host,
         "server.port": options.port,

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gbdt_core.engine.category_order import fewest_rows_to_name
-from gbdt_core.engine.flat_trees import FlatTree, add_leaf_values
+from gbdt_core.engine.flat_trees import FlatTree
+from gbdt_core.engine.helper_turns import turn_for
 from gbdt_core.engine.loss import Loss
-from gbdt_core.engine.numba_workarounds import summing_kernel
+from gbdt_core.engine.numba_workarounds.compiling import summing_kernel
 from gbdt_core.engine.row_sampling import draw, folds, hold_out
 from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.engine.tree_fitting import Grower, TreeSettings
@@ -58,6 +59,7 @@ class Booster:
         self.losses: list[tuple[float, float]] = []  # Training and held-out, from f_0 on.
 
         self._grower = self.make_grower(settings.tree)
+        self._turn = turn_for(self._grower.sharing, columns.values.size)
         self._scores = np.repeat(self.start[:, None], len(targets), axis=1)
         self._checkpoints: dict[int, np.ndarray] = {}
         self.n_bytes = 10 * self._scores.nbytes + self._grower.n_bytes
@@ -97,12 +99,12 @@ class Booster:
 
     def _add_round(self, number: int) -> None:
         sample = self.sample(number)
-        for output in range(self.loss.n_outputs):
-            tree = self._grower.fit(self._slopes, output, sample)
-            rate = self._settings.learning_rate
-            add_leaf_values(self._scores[output], tree.nodes, self._grower.leaf_of_row, rate)
-            self.trees.append(tree)
-            self.n_bytes += tree.n_bytes + _TREE_BYTES
+        with self._turn:
+            for output in range(self.loss.n_outputs):
+                tree = self._grower.fit(self._slopes, output, sample)
+                self._grower.add_to(self._scores[output], tree, self._settings.learning_rate)
+                self.trees.append(tree)
+                self.n_bytes += tree.n_bytes + _TREE_BYTES
         if number % _CHECKPOINT_ROUNDS == 0:
             self._checkpoints[number] = self._scores.copy()
             self.n_bytes += self._scores.nbytes
@@ -120,4 +122,4 @@ def _means(losses: np.ndarray, held_out: np.ndarray, n_held_out: int) -> tuple[f
     for row in range(len(losses)):
         training_sum += 0.0 if held_out[row] else losses[row]
         held_out_sum += losses[row] if held_out[row] else 0.0
-    return training_sum / (len(losses) - n_held_out), held_out_sum / n_held_out
+    return training_sum / (len(losses) - n_held_out), np.divide(held_out_sum, n_held_out)

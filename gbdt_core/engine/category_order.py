@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gbdt_core.engine.numba_workarounds import allocating_kernel, inlined_kernel, inner_kernel
+from gbdt_core.engine.numba_workarounds.compiling import inlined_kernel, inner_kernel, kernel
 
 MANY_CATEGORIES = 10
 RARE_ROWS = 10
@@ -21,21 +21,17 @@ def _rounded(mean: float, spread: float) -> float:
     return np.rint(mean / spread * 2.0**30)
 
 
-@allocating_kernel
+@kernel
 def order_categories(
-    counts: np.ndarray, means: np.ndarray, spread: float, fewest_rows: int, order: np.ndarray
-) -> int:
-    """Write the codes with enough rows to `order`, by mean residual. Return how many.
+    named: np.ndarray, means: np.ndarray, spread: float, spare: np.ndarray
+) -> None:
+    """Sort the codes in `named` by mean residual, which is rounded in place.
 
     `means` are taken about the node's. Codes follow the names, and the sort is stable.
     """
-    keys, n_named = np.empty(len(counts)), 0
-    for code in range(len(counts)):
-        if counts[code] >= fewest_rows:
-            order[n_named], keys[code] = code, _rounded(means[code], spread)
-            n_named += 1
-    _merge_sort(order[:n_named], keys, np.empty(n_named, np.int32))
-    return n_named
+    for code in named:
+        means[code] = _rounded(means[code], spread)
+    _merge_sort(named, means, spare)
 
 
 @inner_kernel

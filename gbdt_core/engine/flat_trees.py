@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.numba_workarounds import (
+from gbdt_core.engine.numba_workarounds.compiling import (
     inlined_kernel,
     inner_kernel,
     kernel,
@@ -62,7 +62,8 @@ class FlatTree(NamedTuple):
 
     @property
     def n_bytes(self) -> int:
-        return sum(part.nbytes for part in self if part is not None)
+        unpruned = 0 if self.unpruned is None else self.unpruned.nbytes
+        return self.nodes.nbytes + self.codes.nbytes + unpruned
 
     def leaves(self, values: np.ndarray) -> np.ndarray:
         """The index of the leaf that each row of `values` (features, rows) reaches."""
@@ -208,12 +209,6 @@ def _find_forest_leaves(forest: Forest, values: np.ndarray, leaves: np.ndarray) 
 
 
 @kernel
-def add_leaf_values(scores: np.ndarray, nodes: np.ndarray, leaves: np.ndarray, rate: float) -> None:
-    for index in range(len(leaves)):
-        scores[index] += rate * nodes[leaves[index]].value
-
-
-@kernel
 def _add_trees(
     scores: np.ndarray,
     forest: Forest,
@@ -229,4 +224,6 @@ def _add_trees(
         for tree in range(start, stop):
             nodes, codes = _unpack(forest, tree)
             _descend(nodes, codes, values, first_row, leaves)
-            add_leaf_values(scores[tree % n_outputs][first_row:], nodes, leaves, rate)
+            own = scores[tree % n_outputs][first_row:]
+            for index in range(len(leaves)):
+                own[index] += rate * nodes[leaves[index]].value

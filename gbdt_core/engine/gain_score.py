@@ -8,7 +8,7 @@ The first form is equation 7 of Chen and Guestrin, "XGBoost" (2016), doubled and
 second only the score, (G_L b − G_R a)² / (a b), depends on the cut.
 """
 
-from gbdt_core.engine.numba_workarounds import inlined_kernel
+from gbdt_core.engine.numba_workarounds.compiling import inlined_kernel
 from gbdt_core.engine.split_score import NodeTotals
 
 

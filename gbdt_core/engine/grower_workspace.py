@@ -6,12 +6,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gbdt_core.engine.flat_trees import NODE, NODE_INDEX, NodeRecord
-from gbdt_core.engine.numba_workarounds import pasted_kernel
+from gbdt_core.engine.numba_workarounds.compiling import pasted_kernel
 from gbdt_core.engine.open_leaves import OPEN_LEAF, most_open_leaves
+from gbdt_core.engine.second_core import Sharing, make_sharing
 from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.engine.split_search import SearchSpace, SplitRules, make_search_space
 
 _USED = np.dtype([("n_nodes", "i8"), ("n_codes", "i8")], align=True)
+_MEASURES = np.dtype(
+    [
+        ("mark", "i8"),  # The index of the node that last marked its rows.
+        ("squares", "f8"),  # Of its residuals' distances from their mean.
+        # Of the nearest ancestor whose rows were read. Rounding errors are a share of these.
+        ("read_squares", "f8"),
+        ("read_cover", "f8"),
+    ],
+    align=True,
+)
+_SUMS = np.dtype([("total", "f8"), ("squares", "f8"), ("cover", "f8")], align=True)
+LEAF_LIST, SPARE_LIST, SAMPLE_LIST = 0, 1, 2
 
 
 class GrowthSettings(NamedTuple):
@@ -26,15 +39,22 @@ class GrowthSettings(NamedTuple):
 
 
 class Workspace(NamedTuple):
+    columns: Columns
+    settings: GrowthSettings
+    sharing: Sharing
     nodes: np.ndarray
     codes: np.ndarray
     used: Any  # One record: how much of those two the tree holds so far.
-    node_of_row: np.ndarray  # After a tree, each row's leaf.
-    rows: np.ndarray  # The sample, arranged so that each node's rows are adjacent.
-    spare_rows: np.ndarray
+    measures: np.ndarray  # (nodes,)
+    half_sums: np.ndarray
+    marks: np.ndarray  # (rows,): that of the row's node
+    leaf_of_mark: np.ndarray  # (nodes,): after a tree, where the rows with that mark ended
+    step_of_mark: np.ndarray  # And what that adds to their scores.
+    rows: np.ndarray  # (3, rows): see `list_at`
     side_of_bin: np.ndarray
     open_leaves: np.ndarray  # (slots,)
     histograms: np.ndarray  # (slots, all bins, bin width)
+    bundle_totals: np.ndarray
     category_orders: np.ndarray  # (slots, codes): the order that the leaf's split cuts
     search: SearchSpace
 
@@ -47,20 +67,26 @@ def make_workspace(
     max_depth, max_leaves = settings.max_depth, settings.max_leaves
     most_leaves = min(2**max_depth, max_leaves or n_rows, n_rows)
     n_slots = most_open_leaves(max_depth, max_leaves, n_rows)
-    # 16 bits make training a few percent faster, so 32 are kept for the trees that need them.
-    node_index = np.uint16 if 2 * most_leaves < 2**16 else NODE_INDEX
     return Workspace(
+        columns=columns,
+        settings=settings,
+        sharing=make_sharing(),
         nodes=np.zeros(2 * most_leaves, NODE),
         codes=np.empty(min(most_codes * most_leaves, n_rows * max_depth), np.int32),
-        used=np.zeros(1, _USED)[0],
-        node_of_row=np.empty(n_rows, node_index),
-        rows=np.empty(n_rows, np.uint32),
-        spare_rows=np.empty(n_rows + 1, np.uint32),
+        used=np.zeros(1, (np.record, _USED))[0],
+        measures=np.empty(2 * most_leaves, _MEASURES),
+        half_sums=np.empty(2, _SUMS),
+        # 16 bits make training a few percent faster, so 32 are kept for the trees that need them.
+        marks=np.empty(n_rows, np.uint16 if 2 * most_leaves < 2**16 else NODE_INDEX),
+        leaf_of_mark=np.empty(2 * most_leaves, NODE_INDEX),
+        step_of_mark=np.empty(2 * most_leaves),
+        rows=np.empty((3, n_rows + 1), np.uint32),
         side_of_bin=np.empty(n_bins, np.uint8),
         open_leaves=np.zeros(n_slots, OPEN_LEAF),
         histograms=_aligned((n_slots, n_bins, bin_width)),
+        bundle_totals=_aligned((columns.bundles.half_starts[-1, 1], bin_width)),
         category_orders=np.empty((n_slots, most_codes), np.int32),
-        search=make_search_space(columns, fewest_rows_to_name, bin_width),
+        search=make_search_space(columns, fewest_rows_to_name),
     )
 
 
@@ -72,5 +98,11 @@ def _aligned(shape: tuple[int, ...]) -> np.ndarray:
 
 
 @pasted_kernel
+def list_at(depth: int, work: Workspace) -> int:
+    """In a list of rows, each node's are adjacent. A split moves them to the next depth's list."""
+    return (work.settings.max_depth - depth) & 1 if depth else SAMPLE_LIST
+
+
+@pasted_kernel
 def rows_of(node: NodeRecord, work: Workspace) -> np.ndarray:
-    return work.rows[node.first_row : node.first_row + node.n_rows]
+    return work.rows[list_at(node.depth, work)][node.first_row : node.first_row + node.n_rows]

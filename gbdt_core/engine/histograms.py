@@ -12,15 +12,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.numba_workarounds import (
+from gbdt_core.engine.numba_workarounds.compiling import inlined_kernel, inner_kernel, pasted_kernel
+from gbdt_core.engine.numba_workarounds.instructions import (
     add_four,
     add_pair,
-    inlined_kernel,
-    inner_kernel,
-    pasted_kernel,
-    prefetch_row,
+    prefetch,
     signed,
+    unsigned,
 )
+from gbdt_core.engine.second_core import span
+from gbdt_core.engine.sorted_columns import Columns
 
 SUM, TALLY, COVER = 0, 1, 2
 NARROW, WIDE = 2, 4
@@ -28,7 +29,16 @@ ALL_STEPS = 2.0**61
 _COUNT_SHIFT = 42
 _POSITIVE_SHIFT = 21
 MAX_ROWS = 2**21 - 1  # What the tally's upper bits can count.
-_PREFETCH_DISTANCE = 16
+_PREFETCH_DISTANCE = 40
+_CELLS_IN_CACHE = 2**20
+
+
+class RowTerms(NamedTuple):
+    """What a tree is fitted to."""
+
+    residuals: np.ndarray
+    curvatures: np.ndarray  # Each row's h. Empty if every row counts as 1.
+    least_curvature: float
 
 
 class Quantiser(NamedTuple):
@@ -78,65 +88,94 @@ def positive_sum(tally: int) -> int:
     return (tally & ((1 << _COUNT_SHIFT) - 1)) << _POSITIVE_SHIFT
 
 
-@inner_kernel
-def fill_histogram(
-    histogram: np.ndarray,
-    bins: np.ndarray,
-    rows: np.ndarray,
-    residuals: np.ndarray,
-    curvatures: np.ndarray,
-    quantiser: Quantiser,
-) -> None:
-    if len(curvatures):
-        _fill_wide(histogram, bins, rows, residuals, curvatures, quantiser)
-        return
-    for index in range(len(histogram)):
-        histogram[index, SUM] = histogram[index, TALLY] = 0
-    for index in range(len(rows)):
-        row = _fetch_row(bins, rows, index)
-        steps = to_steps(residuals[row], 1.0, quantiser)
-        tally = _tally(steps)
-        for feature in range(bins.shape[1]):
-            add_pair(histogram, bins[row, feature], steps, tally)
+@inlined_kernel
+def tally_of(n_rows: int) -> int:
+    return n_rows << _COUNT_SHIFT
 
 
 @pasted_kernel
-def _fill_wide(
+def fill_histogram(
     histogram: np.ndarray,
-    bins: np.ndarray,
+    halves: tuple[int, int],
     rows: np.ndarray,
-    residuals: np.ndarray,
-    curvatures: np.ndarray,
+    terms: RowTerms,
     quantiser: Quantiser,
+    columns: Columns,
+    bundle_totals: np.ndarray,
 ) -> None:
-    for index in range(len(histogram)):
-        histogram[index, SUM] = histogram[index, TALLY] = histogram[index, COVER] = 0
-    for index in range(len(rows)):
-        row = _fetch_row(bins, rows, index)
-        steps = to_steps(residuals[row], curvatures[row], quantiser)
-        tally, cover = _tally(steps), to_cover_steps(curvatures[row], quantiser)
-        for feature in range(bins.shape[1]):
-            add_four(histogram, bins[row, feature], steps, tally, cover, 0)
+    """Only the bins of those halves of the features. `bundle_totals` is room to work in."""
+    features, bundles = span(len(columns.values), halves[0], halves[1]), columns.bundles
+    _clear(histogram[columns.first_bin[features[0]] : columns.first_bin[features[1]]])
+    if len(rows) < bundles.fewest_rows:
+        _add_rows(histogram, columns.bins, features, rows, terms, quantiser)
+        return
+    start, end = bundles.half_starts[halves[0]], bundles.half_starts[halves[1]]
+    _clear(bundle_totals[start[1] : end[1]])
+    _add_rows(bundle_totals, bundles.bins, (start[0], end[0]), rows, terms, quantiser)
+    for part in bundles.parts[start[2] : end[2]]:
+        totals = bundle_totals[part[0]]
+        if len(totals) == WIDE:
+            add_four(histogram, part[1], totals[SUM], totals[TALLY], totals[COVER], 0)
+        else:
+            add_pair(histogram, part[1], totals[SUM], totals[TALLY])
 
 
 @inlined_kernel
-def _fetch_row(bins: np.ndarray, rows: np.ndarray, index: int) -> int:
-    prefetch_row(bins, rows[min(index + _PREFETCH_DISTANCE, len(rows) - 1)])
-    return rows[index]
+def _clear(bins: np.ndarray) -> None:
+    for index in range(bins.size):
+        bins.flat[index] = 0
+
+
+@inner_kernel
+def _add_rows(
+    histogram: np.ndarray,
+    bins: np.ndarray,
+    features: tuple[int, int],
+    rows: np.ndarray,
+    terms: RowTerms,
+    quantiser: Quantiser,
+) -> None:
+    residuals, curvatures = terms.residuals, terms.curvatures
+    first, stop = unsigned(features[0]), unsigned(features[1])
+    if len(curvatures):
+        for index in range(len(rows)):
+            _fetch_ahead(index, rows, first, stop, bins, residuals)
+            row = rows[index]
+            steps = to_steps(residuals[row], curvatures[row], quantiser)
+            tally, cover = _tally(steps), to_cover_steps(curvatures[row], quantiser)
+            for feature in range(first, stop):
+                add_four(histogram, bins[row, feature], steps, tally, cover, 0)
+    else:
+        for index in range(len(rows)):
+            _fetch_ahead(index, rows, first, stop, bins, residuals)
+            row = rows[index]
+            steps = to_steps(residuals[row], 1.0, quantiser)
+            tally = _tally(steps)
+            for feature in range(first, stop):
+                add_pair(histogram, bins[row, feature], steps, tally)
+
+
+@inlined_kernel
+def _fetch_ahead(
+    index: int, rows: np.ndarray, first: int, stop: int, bins: np.ndarray, residuals: np.ndarray
+) -> None:
+    if bins.size > _CELLS_IN_CACHE:
+        row = rows[unsigned(min(index + _PREFETCH_DISTANCE, len(rows) - 1))]
+        prefetch(bins, (row, first))
+        prefetch(bins, (row, stop - unsigned(1)))
+        prefetch(residuals, (row,))
 
 
 @inlined_kernel
 def _tally(steps: int) -> int:
-    return (1 << _COUNT_SHIFT) + max((steps >> _POSITIVE_SHIFT) + 1, 0)
+    return tally_of(1) + max((steps >> _POSITIVE_SHIFT) + 1, 0)
 
 
-@inner_kernel
-def add_histogram(histogram: np.ndarray, part: np.ndarray) -> None:
-    for index in range(histogram.size):
-        histogram.flat[index] += part.flat[index]
-
-
-@inner_kernel
-def subtract_histogram(histogram: np.ndarray, part: np.ndarray) -> None:
-    for index in range(histogram.size):
-        histogram.flat[index] -= part.flat[index]
+@inlined_kernel
+def subtract_histogram(
+    histogram: np.ndarray, part: np.ndarray, columns: Columns, features: tuple[int, int]
+) -> None:
+    first, stop = columns.first_bin[features[0]], columns.first_bin[features[1]]
+    own, other = histogram[first:stop], part[first:stop]
+    for index in range(own.size):
+        own.flat[index] -= other.flat[index]

@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from gbdt_core.engine.numba_workarounds import inlined_kernel, kernel
+from gbdt_core.engine.numba_workarounds.compiling import inlined_kernel, kernel
 
 SMALLEST_CURVATURE = 1e-150
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from gbdt_core.engine.leaf_values import set_medians
 from gbdt_core.engine.loss import ROUNDING, LeafRule, Loss, Slopes
+from gbdt_core.engine.numba_workarounds.compiling import kernel, plain_array
+from gbdt_core.engine.numba_workarounds.instructions import unsigned
 from gbdt_core.wording.formulas import SUM, Expression, Number, added, call, mean, median
 from gbdt_core.wording.messages import N_, _
 
@@ -115,13 +117,11 @@ class TwoClassLogLoss(LogLoss):
 
     def slopes(self, targets: np.ndarray, scores: np.ndarray) -> Slopes:
         # Written with exp(-|f|), which cannot overflow and keeps tiny residuals accurate.
-        signs = 2 * targets - 1
-        wrongness = -signs * scores
-        odds = np.exp(-np.abs(scores))
-        larger = 1 / (1 + odds)
-        smaller = odds * larger
-        losses = np.log1p(odds) + np.maximum(wrongness, 0)
-        return Slopes(losses[0], signs * np.where(wrongness > 0, larger, smaller), larger * smaller)
+        odds = np.copysign(scores, -1.0, order="C")
+        np.exp(odds, out=odds)
+        slopes = Slopes(np.log1p(odds[0]), np.empty_like(odds), odds)
+        _two_class_slopes(plain_array(targets), plain_array(scores), *slopes)
+        return slopes
 
     def fitted(self, scores: np.ndarray) -> np.ndarray:
         return np.exp(-np.logaddexp(0, -scores))
@@ -136,6 +136,25 @@ class TwoClassLogLoss(LogLoss):
 
     def fitted_formula(self, scores: np.ndarray, output: int, f: str) -> Expression:
         return Number(1) / (Number(1) + call("exp", -Number(scores[0], f)))
+
+
+@kernel
+def _two_class_slopes(
+    targets: np.ndarray,
+    scores: np.ndarray,
+    losses: np.ndarray,
+    residuals: np.ndarray,
+    odds: np.ndarray,
+) -> None:
+    """`losses` are those of a row that is on its right side. `odds` become the curvatures."""
+    for row in range(len(targets)):
+        sign = 2 * targets[row] - 1
+        wrongness = -sign * scores[0, row]
+        larger = 1 / (1 + odds[0, row])
+        smaller = odds[0, row] * larger
+        losses[row] += max(wrongness, 0.0)
+        residuals[0, row] = sign * (larger if wrongness > 0 else smaller)
+        odds[0, row] = larger * smaller
 
 
 class ManyClassLogLoss(LogLoss):
@@ -158,17 +177,13 @@ class ManyClassLogLoss(LogLoss):
 
     def slopes(self, targets: np.ndarray, scores: np.ndarray) -> Slopes:
         # In place where possible: with many classes, each of these arrays is large.
-        shifted = scores - scores.max(axis=0)
-        own_class = targets.astype(np.intp), np.arange(len(targets))
-        own_score = shifted[own_class]
-        probabilities = np.exp(shifted, out=shifted)
-        weight = probabilities.sum(axis=0)
-        probabilities /= weight
-        curvatures = 1 - probabilities
-        curvatures *= probabilities
-        residuals = np.subtract(0, probabilities, out=probabilities)
-        residuals[own_class] += 1
-        return Slopes(np.log(weight) - own_score, residuals, curvatures)
+        targets, scores = plain_array(targets), plain_array(scores)
+        powers, own_powers = np.empty_like(scores), np.empty_like(targets)
+        _less_the_largest(targets, scores, powers, own_powers)
+        weights = np.exp(powers, out=powers)
+        totals, curvatures = weights.sum(axis=0), np.empty_like(scores)
+        _many_class_slopes(targets, totals, weights, curvatures)
+        return Slopes(np.log(totals) - own_powers, weights, curvatures)
 
     def fitted(self, scores: np.ndarray) -> np.ndarray:
         weights = np.exp(scores - scores.max(axis=0))
@@ -198,6 +213,34 @@ class ManyClassLogLoss(LogLoss):
             powers = [(power - top).called(_("{f} − largest {f}", f=f), SUM) for power in powers]
         terms = [call("exp", power) for power in powers]
         return terms[output] / added(terms).called(_("sum of that over all classes"))
+
+
+@kernel
+def _less_the_largest(
+    targets: np.ndarray, scores: np.ndarray, powers: np.ndarray, own_powers: np.ndarray
+) -> None:
+    """Shift each row's scores so that none is above 0, and note that of its own class."""
+    largest = own_powers
+    for output in range(len(scores)):
+        for row in range(len(targets)):
+            largest[row] = max(largest[row], scores[output, row]) if output else scores[0, row]
+    for output in range(len(scores)):
+        for row in range(len(targets)):
+            powers[output, row] = scores[output, row] - largest[row]
+    for row in range(len(targets)):
+        own_powers[row] = powers[unsigned(targets[row]), row]
+
+
+@kernel
+def _many_class_slopes(
+    targets: np.ndarray, totals: np.ndarray, weights: np.ndarray, curvatures: np.ndarray
+) -> None:
+    """`weights` become the residuals."""
+    for output in range(len(weights)):
+        for row in range(len(targets)):
+            probability = weights[output, row] / totals[row]
+            curvatures[output, row] = (1 - probability) * probability
+            weights[output, row] = (targets[row] == output) - probability
 
 
 LOSSES: dict[str, type[Loss]] = {each.name: each for each in (SquaredError, AbsoluteError, LogLoss)}

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gbdt_core.engine.histograms import Quantiser
-from gbdt_core.engine.numba_workarounds import inlined_kernel
+from gbdt_core.engine.numba_workarounds.compiling import inlined_kernel
 from gbdt_core.engine.split_search import Split
 
 ROUNDING_SHARE = 1e-9  # Gains or covers that differ by less than this share are equal.
@@ -76,5 +76,6 @@ def free_slot(leaves: np.ndarray) -> int:
 @inlined_kernel
 def store(leaf: OpenLeaf, index: int, n_rows: int, split: Split, quantiser: Quantiser) -> None:
     leaf.is_open, leaf.index_in_tree, leaf.n_rows = True, index, n_rows
-    leaf.feature, leaf.cut, leaf.blanks_left, leaf.n_blank, leaf.n_named, leaf.gain = split
+    leaf.feature, leaf.cut, leaf.blanks_left, leaf.n_left, leaf.n_blank = split[:5]
+    leaf.n_named, leaf.gain = split[5:]
     leaf.centre, leaf.steps_per_unit, leaf.spread, leaf.steps_per_cover = quantiser

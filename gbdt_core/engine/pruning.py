@@ -3,13 +3,13 @@
 import numpy as np
 
 from gbdt_core.engine.flat_trees import NODE_INDEX, Stop, make_leaf
-from gbdt_core.engine.numba_workarounds import kernel
+from gbdt_core.engine.numba_workarounds.compiling import kernel
 
 
-def prune(grown: np.ndarray, least_gain: float, leaf_of_row: np.ndarray) -> np.ndarray:
-    """The nodes that remain, in the same order. `leaf_of_row` is made to point at them."""
+def prune(grown: np.ndarray, least_gain: float, leaf_of_mark: np.ndarray) -> np.ndarray:
+    """The nodes that remain, in the same order. `leaf_of_mark` is made to point at them."""
     kept = np.empty_like(grown)
-    return kept[: _prune(grown, least_gain, kept, np.empty(len(grown), NODE_INDEX), leaf_of_row)]
+    return kept[: _prune(grown, least_gain, kept, np.empty(len(grown), NODE_INDEX), leaf_of_mark)]
 
 
 @kernel
@@ -18,7 +18,7 @@ def _prune(
     least_gain: float,
     kept: np.ndarray,
     places: np.ndarray,
-    leaf_of_row: np.ndarray,
+    leaf_of_mark: np.ndarray,
 ) -> int:
     for index in range(len(grown) - 1, -1, -1):  # Children stand after their parent.
         kept[index] = grown[index]
@@ -44,6 +44,6 @@ def _prune(
             make_leaf(kept[index], index)
         else:
             kept[index].left = places[kept[index].left]
-    for row in range(len(leaf_of_row)):
-        leaf_of_row[row] = places[leaf_of_row[row]]
+    for mark in range(len(leaf_of_mark)):
+        leaf_of_mark[mark] = places[leaf_of_mark[mark]]
     return n_kept

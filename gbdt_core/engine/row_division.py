@@ -3,63 +3,75 @@
 import numpy as np
 
 from gbdt_core.engine.flat_trees import NodeRecord, is_below, threshold_between
-from gbdt_core.engine.grower_workspace import Workspace, rows_of
-from gbdt_core.engine.numba_workarounds import inlined_kernel, inner_kernel, rarely, signed
+from gbdt_core.engine.grower_workspace import Workspace, list_at, rows_of
+from gbdt_core.engine.histograms import TALLY
+from gbdt_core.engine.numba_workarounds.compiling import inlined_kernel, inner_kernel
+from gbdt_core.engine.numba_workarounds.instructions import rarely, signed, unsigned
+from gbdt_core.engine.numba_workarounds.threads import bind
 from gbdt_core.engine.open_leaves import OpenLeaf
-from gbdt_core.engine.sorted_columns import Columns
+from gbdt_core.engine.second_core import share, span
 from gbdt_core.engine.split_search import IS_BLANK
 
 _RIGHT, _LEFT, _BY_VALUE, _UNNAMED = 0, 1, 2, 3
+_WORK_PER_ROW = 2
 
 
 @inner_kernel
-def divide_rows(
-    slot: int, columns: Columns, midpoint: bool, or_equal: bool, work: Workspace
-) -> int:
-    """Make the split of the open leaf in `slot`. Return how many rows went left."""
-    split = work.open_leaves[slot]
+def divide_rows(slot: int, work: Workspace) -> None:
+    """Make the split of the open leaf in `slot`."""
+    split, columns = work.open_leaves[slot], work.columns
     node, feature = work.nodes[split.index_in_tree], split.feature
-    node.feature, node.gain = feature, split.gain
-    node.blanks_left, node.n_blank = split.blanks_left, split.n_blank
+    node.feature, node.gain, node.n_blank = feature, split.gain, split.n_blank
+    node.blanks_left = split.blanks_left if split.n_blank else 2 * split.n_left > split.n_rows
     node.threshold = -np.inf if split.cut == IS_BLANK else np.nan
     sides = work.side_of_bin[columns.first_bin[feature] : columns.first_bin[feature + 1]]
     if columns.is_category[feature]:
         _name_categories(node, split, work.category_orders[slot], sides, work)
     else:
-        _place_threshold(node, split, columns, sides, work)
-    rows, values = rows_of(node, work), columns.values[feature]
-    n_left = _partition(rows, columns.bins_by_feature[feature], values, node.threshold, work)
-    if node.n_blank == 0:
-        node.blanks_left = 2 * n_left > len(rows)
-    if (midpoint or or_equal) and np.isfinite(node.threshold):
-        lower = -np.inf
-        for row in rows[:n_left]:
-            if values[row] > lower:
-                lower = values[row]
-        node.threshold = threshold_between(lower, node.threshold, midpoint, or_equal)
-        node.or_equal = or_equal
-    return n_left
+        _place_threshold(node, split, work.histograms[slot], sides, work)
+    share(bind(_partition, (slot, work)), _WORK_PER_ROW * split.n_rows, work.sharing)
 
 
 @inlined_kernel
 def _place_threshold(
-    node: NodeRecord, split: OpenLeaf, columns: Columns, sides: np.ndarray, work: Workspace
+    node: NodeRecord, split: OpenLeaf, histogram: np.ndarray, sides: np.ndarray, work: Workspace
 ) -> None:
-    cut_bin, is_mixed = 0, False
+    columns, settings, first_right, is_inside = work.columns, work.settings, 0, False
     if split.cut != IS_BLANK:
-        order, position = columns.order[split.feature], split.cut
-        cut_bin = signed(columns.bins_by_feature[split.feature, order[position]])
-        # A bin with a single value can be long, and any of its rows has the threshold.
-        is_mixed = columns.bin_is_mixed[cut_bin]
-        while is_mixed and work.node_of_row[order[position]] != split.index_in_tree:
-            position += 1
-        node.threshold = columns.values[split.feature, order[position]]
-        cut_bin -= columns.first_bin[split.feature]
+        cut_bin = signed(
+            columns.bins_by_feature[split.feature, columns.order[split.feature, split.cut]]
+        )
+        node.threshold = _nearest_value(split, cut_bin, split.cut, signed(1), histogram, work)
+        if settings.midpoint or settings.or_equal:
+            lower = _nearest_value(split, cut_bin, split.cut - 1, signed(-1), histogram, work)
+            node.threshold = threshold_between(
+                lower, node.threshold, settings.midpoint, settings.or_equal
+            )
+            node.or_equal = settings.or_equal
+        first_right = cut_bin - columns.first_bin[split.feature]
+        is_inside = split.cut > columns.bin_start[cut_bin]
     for each in range(len(sides)):
-        sides[each] = _LEFT if each < cut_bin else _RIGHT
-    if is_mixed:
-        sides[cut_bin] = _BY_VALUE
+        sides[each] = _LEFT if each < first_right else _RIGHT
+    if is_inside:
+        sides[first_right] = _BY_VALUE
     sides[-1] = _LEFT if split.blanks_left else _RIGHT
+
+
+@inner_kernel
+def _nearest_value(
+    split: OpenLeaf, at_bin: int, position: int, step: int, histogram: np.ndarray, work: Workspace
+) -> float:
+    """The node's first value from that place in the sorted column, going up (1) or down (-1)."""
+    columns, mark = work.columns, work.measures[split.index_in_tree].mark
+    order = columns.order[split.feature]
+    while True:
+        start, stop = columns.bin_start[at_bin], columns.bin_start[at_bin + 1]
+        while histogram[at_bin, TALLY] and start <= position < stop:
+            # A bin with a single value can be long, and any of its rows has the value.
+            if not columns.bin_is_mixed[at_bin] or work.marks[order[position]] == mark:
+                return columns.values[split.feature, order[position]]
+            position += step
+        at_bin, position = at_bin + step, stop if step > 0 else start - 1
 
 
 @inlined_kernel
@@ -89,21 +101,44 @@ def _list_codes(sides: np.ndarray, side: np.uint8, codes: np.ndarray, n_codes: i
     return n_codes
 
 
-@inner_kernel
-def _partition(
-    rows: np.ndarray, bins: np.ndarray, values: np.ndarray, threshold: float, work: Workspace
+@inlined_kernel
+def _partition(first: int, stop: int, slot: int, work: Workspace) -> None:
+    """The first half fills both sides from their starts, and the second from their ends."""
+    split = work.open_leaves[slot]
+    node, n_left, n_rows = work.nodes[split.index_in_tree], split.n_left, split.n_rows
+    start, end = span(n_rows, first, stop)
+    if first == 0:
+        _deal(node, start, end, signed(1), signed(0), n_left, work)
+    else:
+        _deal(node, end - 1, start - 1, signed(-1), n_left - 1, n_rows - 1, work)
+
+
+@inlined_kernel
+def _deal(
+    node: NodeRecord, start: int, stop: int, step: int, left: int, right: int, work: Workspace
+) -> None:
+    rows, divided = rows_of(node, work), work.rows[list_at(node.depth + 1, work)][node.first_row :]
+    bins, values = work.columns.bins_by_feature[node.feature], work.columns.values[node.feature]
+    rule = work.side_of_bin, bins, values, node.threshold
+    last_side, last_run = _side(rows[stop - step], *rule), stop - step
+    while last_run != start and _side(rows[last_run - step], *rule) == last_side:
+        last_run -= step
+    for index in range(start, last_run, step):
+        # Written to both sides and kept on one, so there is no branch to guess.
+        divided[unsigned(left)] = divided[unsigned(right)] = row = rows[unsigned(index)]
+        is_left = _side(row, *rule)
+        left += step * is_left
+        right += step - step * is_left
+    # Here the other side is complete, and its next place belongs to the other half.
+    offset = (left if last_side == _LEFT else right) - last_run
+    for index in range(last_run, stop, step):
+        divided[unsigned(index + offset)] = rows[unsigned(index)]
+
+
+@inlined_kernel
+def _side(
+    row: int, side_of_bin: np.ndarray, bins: np.ndarray, values: np.ndarray, threshold: float
 ) -> int:
     """Bins take a quarter of the memory that values do, and decide for all but one bin's rows."""
-    n_left = n_right = np.uint64(0)
-    spare, side_of_bin = work.spare_rows, work.side_of_bin
-    for row in rows:  # Written to both sides and kept on one: there is no branch to guess.
-        is_left = np.uint64(side_of_bin[bins[row]])
-        if rarely(is_left == _BY_VALUE):
-            is_left = np.uint64(is_below(values[row], threshold, False))
-        rows[n_left] = spare[n_right] = row
-        n_left += is_left
-        n_right += np.uint64(1) - is_left
-    right_rows = rows[n_left:]
-    for index in range(len(right_rows)):
-        right_rows[index] = spare[index]
-    return signed(n_left)
+    side = signed(side_of_bin[bins[row]])
+    return signed(is_below(values[row], threshold, False)) if rarely(side == _BY_VALUE) else side

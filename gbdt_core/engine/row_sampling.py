@@ -6,7 +6,7 @@ versions, and a saved project must keep giving the same model.
 
 import numpy as np
 
-from gbdt_core.engine.numba_workarounds import kernel
+from gbdt_core.engine.numba_workarounds.compiling import inlined_kernel, kernel
 
 N_FOLDS = 5
 
@@ -43,7 +43,7 @@ def folds(strata: np.ndarray, seed: int) -> np.ndarray:
     return fold_of_row
 
 
-@kernel
+@inlined_kernel
 def _mix(state: np.uint64) -> np.uint64:
     state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

@@ -1,146 +1,99 @@
-"""Share a large node's histogram with a helper thread.
+"""Share a step of growing a tree with a helper thread.
 
-The growing thread offers part of the rows and fills in the rest. The helper sleeps on a lock
-between offers. If it has not woken in time, as on a busy server, the offer is taken back.
-Histograms hold whole numbers, so it makes no difference to the tree who fills which part.
+A step is written for halves of its rows or features: `step(first, stop, ...)` does the halves in
+`range(first, stop)`. The grower offers the second and does the first. If the helper has not come
+by then, as on a busy machine, the offer is taken back. No result depends on who did which half.
 """
 
-import os
 import threading
-import weakref
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.histograms import Quantiser, add_histogram, fill_histogram, quantiser_of
-from gbdt_core.engine.numba_workarounds import (
-    KernelLock,
-    acquire,
-    array_at,
+from gbdt_core.engine.numba_workarounds.compiling import (
     compile_now,
     inlined_kernel,
+    inner_kernel,
     kernel,
+    shared_with_numpy,
+)
+from gbdt_core.engine.numba_workarounds.threads import (
+    Task,
+    acquire,
+    make_held_lock,
     release,
+    run,
     try_acquire,
 )
-from gbdt_core.engine.sorted_columns import Columns
 
-CELLS_WORTH_A_THREAD = 450_000 if (os.cpu_count() or 1) > 1 else 2**62
-_OFFER = np.dtype(
-    [
-        ("rows_address", "u8"),
-        ("n_rows", "i8"),
-        ("residuals_address", "u8"),
-        ("curvatures_address", "u8"),
-        ("n_curvatures", "i8"),
-        *Quantiser.__annotations__.items(),
-        ("n_taken", "i8"),  # How many offers the helper has filled.
-        ("is_dismissal", "?"),
-    ],
-    align=True,
-)
+ALONE = 2**62
+_TRIES_BEFORE_SLEEP = 8_000  # About 0.2 ms. Steps follow each other sooner than a thread wakes.
 
 
-class Handover(NamedTuple):
-    """What the two threads share."""
-
-    rows_worth_a_thread: int
-    offer: Any  # One record of _OFFER.
-    histogram: np.ndarray  # Of the offered rows.
+class Helper(NamedTuple):
+    offer: np.ndarray  # A task's two addresses, and how many tasks the helper has done.
     offered: int  # A lock, released to make an offer. Whoever acquires it does the work.
-    filled: int  # A lock, released when the helper has done it.
+    done: int  # A lock, released when the helper has done it.
 
 
-class SecondCore:
-    """A helper thread for as long as this object lives, if the table is large enough."""
-
-    def __init__(self, columns: Columns, bin_width: int) -> None:
-        n_rows, n_features = columns.bins.shape
-        self._locks = offered, filled = KernelLock(), KernelLock()
-        rows_worth_a_thread = CELLS_WORTH_A_THREAD // n_features
-        is_large = n_rows >= rows_worth_a_thread
-        self.handover = Handover(
-            rows_worth_a_thread,
-            np.zeros(1, _OFFER)[0],
-            np.empty((columns.first_bin[-1] if is_large else 0, bin_width), np.int64),
-            offered.address,
-            filled.address,
-        )
-        if is_large:
-            compile_now(_take_offers, columns.bins, self.handover)
-            # A daemon, which is left asleep at exit, so that a model never keeps Python running.
-            arguments = columns.bins, self.handover, self._locks
-            threading.Thread(target=_help, name="second core", args=arguments, daemon=True).start()
-            weakref.finalize(self, _dismiss, self.handover, offered).atexit = False
+class Sharing(NamedTuple):
+    helper: Helper
+    # One number, in additions to a histogram. It is ALONE unless this run has the helper now.
+    least_work: np.ndarray
 
 
-def _help(bins: np.ndarray, handover: Handover, locks: tuple[KernelLock, ...]) -> None:
-    """Holds on to `locks`, of which the handover has only the addresses."""
-    _take_offers(bins, handover)
+HELPER = Helper(np.zeros(3, np.int64), make_held_lock(), make_held_lock())
 
 
-def _dismiss(handover: Handover, offered: KernelLock) -> None:
-    handover.offer["is_dismissal"] = True
-    offered.release()
+def make_sharing() -> Sharing:
+    return Sharing(HELPER, np.full(1, ALONE))
+
+
+@cache
+def start_helper() -> None:
+    compile_now(_take_offers, HELPER)
+    # A daemon, which is left asleep at exit, so that it never keeps Python running.
+    threading.Thread(target=_take_offers, name="second core", args=[HELPER], daemon=True).start()
+
+
+@shared_with_numpy
+def span(length: int, first: int, stop: int) -> tuple[int, int]:
+    """Where those halves begin and end. The first is the larger, as the helper starts later."""
+    return (length * first + 1) // 2, (length * stop + 1) // 2
 
 
 @inlined_kernel
-def fill_with_help(
-    histogram: np.ndarray,
-    bins: np.ndarray,
-    rows: np.ndarray,
-    residuals: np.ndarray,
-    curvatures: np.ndarray,
-    quantiser: Quantiser,
-    handover: Handover,
-) -> None:
-    """`fill_histogram`, on two threads if there are enough rows."""
-    if len(rows) < handover.rows_worth_a_thread:
-        fill_histogram(histogram, bins, rows, residuals, curvatures, quantiser)
-        return
-    # The helper takes a moment to wake, so it gets the smaller part.
-    n_own = (len(rows) + handover.rows_worth_a_thread // 4) // 2
-    _make_offer(rows[n_own:], residuals, curvatures, quantiser, handover)
-    fill_histogram(histogram, bins, rows[:n_own], residuals, curvatures, quantiser)
-    if try_acquire(handover.offered):
-        _fill_offer(bins, handover)
+def share(task: Task, work: int, sharing: Sharing) -> None:
+    if work < sharing.least_work[0]:
+        run(task, 0, 2)
     else:
-        acquire(handover.filled)
-    add_histogram(histogram, handover.histogram)
+        _run_with_help(task, sharing.helper)
+
+
+@inner_kernel
+def _run_with_help(task: Task, helper: Helper) -> None:
+    helper.offer[0], helper.offer[1] = task
+    release(helper.offered)
+    run(task, 0, 1)
+    if try_acquire(helper.offered):
+        run(task, 1, 2)
+    else:
+        _wait_for(helper.done)
 
 
 @kernel
-def _take_offers(bins: np.ndarray, handover: Handover) -> None:
+def _take_offers(helper: Helper) -> None:
     while True:
-        acquire(handover.offered)
-        if handover.offer.is_dismissal:
+        _wait_for(helper.offered)
+        run((helper.offer[0], helper.offer[1]), 1, 2)
+        helper.offer[2] += 1
+        release(helper.done)
+
+
+@inlined_kernel
+def _wait_for(lock: int) -> None:
+    for _ in range(_TRIES_BEFORE_SLEEP):
+        if try_acquire(lock):
             return
-        _fill_offer(bins, handover)
-        handover.offer.n_taken += 1
-        release(handover.filled)
-
-
-@inlined_kernel
-def _make_offer(
-    rows: np.ndarray,
-    residuals: np.ndarray,
-    curvatures: np.ndarray,
-    quantiser: Quantiser,
-    handover: Handover,
-) -> None:
-    """Addresses are safe to pass, because the arrays' owner waits until the offer is filled."""
-    offer = handover.offer
-    offer.rows_address, offer.n_rows = rows.ctypes.data, len(rows)
-    offer.residuals_address = residuals.ctypes.data
-    offer.curvatures_address, offer.n_curvatures = curvatures.ctypes.data, len(curvatures)
-    offer.centre, offer.steps_per_unit, offer.spread, offer.steps_per_cover = quantiser
-    release(handover.offered)
-
-
-@inlined_kernel
-def _fill_offer(bins: np.ndarray, handover: Handover) -> None:
-    offer = handover.offer
-    rows = array_at(offer.rows_address, offer.n_rows, np.uint32)
-    residuals = array_at(offer.residuals_address, len(bins), np.float64)
-    curvatures = array_at(offer.curvatures_address, offer.n_curvatures, np.float64)
-    fill_histogram(handover.histogram, bins, rows, residuals, curvatures, quantiser_of(offer))
+    acquire(lock)

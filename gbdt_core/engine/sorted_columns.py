@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.numba_workarounds import kernel
+from gbdt_core.engine.bundles import Bundles, make_bundles
+from gbdt_core.engine.numba_workarounds.compiling import kernel
+from gbdt_core.engine.second_core import span
 
 _SHORT_BINS = 2**16  # Bin numbers take 16 bits, unless there are more than this.
 _ROWS_WORTH_THREADS = 20_000
@@ -26,16 +28,17 @@ class Columns(NamedTuple):
     bin_start: np.ndarray  # (all bins,): where the bin begins in `order`
     bin_is_mixed: np.ndarray  # (all bins,): it holds more than one value
     has_mixed_bins: np.ndarray  # (features,)
+    bundles: Bundles
 
 
 def sort_columns(values: np.ndarray, is_category: np.ndarray) -> Columns:
     n_features, n_rows = values.shape
-    n_bins = max(24, min(int(2.2 * np.sqrt(n_rows)), _SHORT_BINS // 2 // n_features - 1))
+    n_bins = max(24, min(int(3 * np.sqrt(n_rows)), _SHORT_BINS // 2 // n_features - 1))
     # Narrow at the tails, where few rows on one side make the bound on a bin's gain loose.
     edge_shares = (1 - np.cos(np.linspace(0, np.pi, n_bins + 1))) / 2
     order = np.empty((n_features, n_rows), np.uint32)
     most_values = [
-        int(np.nanmax(column, initial=0)) + 1 if flag else n_bins
+        int(np.fmax.reduce(column, initial=0)) + 1 if flag else n_bins
         for column, flag in zip(values, is_category, strict=True)
     ]
     room = np.where(is_category, most_values, 2 * n_bins) + 1
@@ -43,7 +46,13 @@ def sort_columns(values: np.ndarray, is_category: np.ndarray) -> Columns:
 
     def sort_feature(feature: int) -> tuple[np.ndarray, np.ndarray]:
         column = np.fmin(values[feature], np.inf)  # NaN would put numpy on its slow sort.
-        order[feature] = rows = np.argsort(column)
+        if is_category[feature] and most_values[feature] < _SHORT_BINS:  # Sorted by counting.
+            rows = np.argsort(
+                np.minimum(column, most_values[feature]).astype(np.uint16), kind="stable"
+            )
+        else:
+            rows = np.argsort(column)
+        order[feature] = rows
         starts = np.empty(room[feature], np.int64)
         mixed = np.zeros(len(starts), np.bool_)
         used = _cut_into_bins(
@@ -69,6 +78,7 @@ def sort_columns(values: np.ndarray, is_category: np.ndarray) -> Columns:
         np.concatenate(starts),
         np.concatenate(mixed),
         np.array([flags.any() for flags in mixed]),
+        make_bundles(bins, first_bin, span(n_features, 1, 2)[0]),
     )
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gbdt_core.engine.histograms import Quantiser, row_count
-from gbdt_core.engine.numba_workarounds import inlined_kernel
+from gbdt_core.engine.numba_workarounds.compiling import inlined_kernel
 
 NO_SCORE = -1.0
 
@@ -11,7 +11,6 @@ NO_SCORE = -1.0
 class NodeTotals(NamedTuple):
     """The node being searched, in its quantiser's steps."""
 
-    index_in_tree: int
     n_rows: int
     whole_mean: int  # The mean is kept in two parts so that no digit cancels.
     fraction_mean: float
@@ -51,8 +50,9 @@ def cut_score(left_weight: float, left_sum: int, node: NodeTotals) -> float:
 
 @inlined_kernel
 def cut_reaches(floor: float, left_weight: float, left_sum: int, node: NodeTotals) -> bool:
-    """`cut_score >= floor`, without the division."""
-    return _excess(left_weight, left_sum, node) ** 2 >= floor * weight_product(left_weight, node)
+    """True if `cut_score >= floor`, however that rounds, and found without the division."""
+    nearly = floor * (1 - 2.0**-50)
+    return _excess(left_weight, left_sum, node) ** 2 >= nearly * weight_product(left_weight, node)
 
 
 @inlined_kernel

@@ -4,37 +4,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gbdt_core.engine.bin_scanning import (
-    NO_CUT,
-    BinScores,
-    RowLookup,
-    score_bins,
-    score_of,
-    walk_bins,
-)
-from gbdt_core.engine.category_order import order_categories
+from gbdt_core.engine.bin_scanning import NO_CUT, NodeSearch, next_reaching, score_cuts, walk_bin
+from gbdt_core.engine.cut_list import CutList, list_cuts, make_cut_list, n_runs, run_of
 from gbdt_core.engine.gain_score import gain_of_score
 from gbdt_core.engine.histograms import (
-    COVER,
     SUM,
     TALLY,
-    WIDE,
     Quantiser,
     cover_of,
     row_count,
     to_cover_steps,
 )
-from gbdt_core.engine.numba_workarounds import inlined_kernel, inner_kernel, pasted_kernel, signed
+from gbdt_core.engine.numba_workarounds.compiling import inlined_kernel, pasted_kernel
+from gbdt_core.engine.numba_workarounds.instructions import signed
+from gbdt_core.engine.numba_workarounds.threads import bind
+from gbdt_core.engine.second_core import Sharing, share, span
 from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.engine.split_score import (
     NO_SCORE,
     NodeTotals,
-    centred,
     to_gain,
 )
 
 TIE_TOLERANCE = 1e-12  # Times the node's own loss, or for gains, rows × Σ g² / (H + 2λ).
 IS_BLANK = 2**40  # The cut of "x is blank": after every other one, as in ties.
+_WORK_PER_BIN = 4
+_CACHE_LINE = 16  # Positions. It keeps the two threads' writes apart.
 
 
 class SplitRules(NamedTuple):
@@ -44,69 +39,50 @@ class SplitRules(NamedTuple):
     min_cover: float
 
 
-class CategorySpace(NamedTuple):
-    """Apart from the rest, because each array that a kernel is passed costs time."""
-
-    counts: np.ndarray
-    means: np.ndarray
-    order: np.ndarray
-    bins: np.ndarray  # In that order.
-
-
 class SearchSpace(NamedTuple):
     """Arrays that every search reuses."""
 
-    fewest_rows_to_name: np.ndarray  # (features,)
-    scores: np.ndarray  # (features,): the best score so far
-    bounds: np.ndarray  # (features, sides for blanks): the highest bound of any bin
-    bin_scores: BinScores
-    categories: CategorySpace
+    cuts: CutList
+    bests: np.ndarray  # (halves,)
+    found: np.ndarray  # (halves, rows of the longest mixed bin)
 
 
 class Split(NamedTuple):
     feature: int  # NO_CUT if the node cannot be split.
     cut: int  # Numbers: a position in the sorted column. Categories: how many go left.
     blanks_left: bool
+    n_left: int
     n_blank: int
     n_named: int  # Categories: how many of the ordered ones the node names.
     gain: float
 
 
-def make_search_space(
-    columns: Columns, fewest_rows_to_name: np.ndarray, bin_width: int
-) -> SearchSpace:
-    most_bins = int(np.diff(columns.first_bin).max())
-    return SearchSpace(
-        fewest_rows_to_name,
-        np.empty(len(columns.values)),
-        np.empty((len(columns.values), 2)),
-        BinScores(*(np.empty(most_bins, kind) for kind in [np.int64] * 3 + [float] * 2)),
-        CategorySpace(
-            np.empty(most_bins, np.int64),
-            np.empty(most_bins),
-            np.empty(most_bins, np.int32),
-            np.empty((most_bins, bin_width), np.int64),
-        ),
-    )
+def make_search_space(columns: Columns, fewest_rows_to_name: np.ndarray) -> SearchSpace:
+    longest = np.diff(columns.bin_start)[columns.bin_is_mixed[:-1]].max(initial=0)
+    found = np.empty((2, longest + _CACHE_LINE), np.uint32)
+    return SearchSpace(make_cut_list(columns, fewest_rows_to_name), np.empty(2), found)
+
+
+@inlined_kernel
+def search_work(columns: Columns) -> int:
+    return _WORK_PER_BIN * columns.first_bin[-1]
 
 
 @inlined_kernel
 def node_totals(
-    histogram: np.ndarray,
-    columns: Columns,
-    index: int,
+    bins: np.ndarray,
     spread: float,
     mean: float,
     least_curvature: float,
     rules: SplitRules,
     quantiser: Quantiser,
 ) -> NodeTotals:
-    """`spread` and `mean` are those of the node's residuals."""
+    """From one feature's bins. `spread` and `mean` are those of the node's residuals."""
     total = tally = cover = 0
-    for each in range(columns.first_bin[1]):
-        total += histogram[each, SUM]
-        tally += histogram[each, TALLY]
-        cover += cover_of(histogram, each)
+    for each in range(len(bins)):
+        total += bins[each, SUM]
+        tally += bins[each, TALLY]
+        cover += cover_of(bins, each)
     n_rows, steps, per_cover = row_count(tally), quantiser.steps_per_unit, quantiser.steps_per_cover
     spread *= steps
     if rules.by_gain:
@@ -117,146 +93,103 @@ def node_totals(
     # A side needs a step of cover or of λ to divide by.
     min_cover = max(signed(np.ceil(rules.min_cover * per_cover)), signed(rules.l2 * per_cover < 1))
     return NodeTotals(
-        index, n_rows, whole_mean, fraction_mean, spread, rules.min_rows, quantiser,
+        n_rows, whole_mean, fraction_mean, spread, rules.min_rows, quantiser,
         TIE_TOLERANCE * scale, rules.by_gain, total, cover, rules.l2 * per_cover,
         rules.l2 * quantiser.centre * steps, min_cover, to_cover_steps(least_curvature, quantiser),
     )  # fmt: skip
 
 
-@inner_kernel
+@pasted_kernel
 def find_split(
-    histogram: np.ndarray,
-    columns: Columns,
-    node: NodeTotals,
-    rows: RowLookup,
-    space: SearchSpace,
+    histogram: np.ndarray, search: NodeSearch, space: SearchSpace, sharing: Sharing
 ) -> Split:
     """The first candidate, by column and then by cut, that ties with the best."""
-    n_features, best, tolerance = len(space.scores), NO_SCORE, node.tolerance
-    for feature in range(n_features):
-        bins = _bins_of(histogram, columns, feature, node, space)
-        score = _score_is_blank(bins, node)
-        for side in range(_n_sides(bins)):
-            edge, space.bounds[feature, side] = score_bins(bins, side == 1, node, space.bin_scores)
-            score = max(score, edge)
-        space.scores[feature], best = score, max(best, score)
-    # The best edge rules out the insides of most bins, and of most features altogether.
-    for feature in range(n_features):
-        if not columns.has_mixed_bins[feature]:
-            continue
-        bins = _bins_of(histogram, columns, feature, node, space)
-        for side in range(_n_sides(bins)):
-            floor = max(best - tolerance, 0.0)
-            if space.bounds[feature, side] >= floor:
-                score_bins(bins, side == 1, node, space.bin_scores)
-                score, _ = walk_bins(
-                    columns, feature, node, rows, space.bin_scores, floor, np.bool_(False)
-                )
-                space.scores[feature], best = max(space.scores[feature], score), max(best, score)
-    floor = max(best - tolerance, 0.0)
-    for feature in range(n_features):
-        if space.scores[feature] >= floor:
-            bins = _bins_of(histogram, columns, feature, node, space)
-            cut, blanks_left = _first_cut(
-                columns, feature, bins, node, rows, space.bin_scores, floor
-            )
-            if cut != NO_CUT:
-                n_blank = row_count(bins[-1, TALLY])
-                gain = gain_of_score(best, node) if node.by_gain else to_gain(best, node)
-                return Split(feature, cut, blanks_left, n_blank, len(bins) - 1, gain)
-    return Split(NO_CUT, NO_CUT, False, 0, 0, 0.0)
+    node, bests, work = search.node, space.bests, search_work(search.columns)
+    bests[0] = bests[1] = NO_SCORE
+    share(bind(_score_between, (histogram, search, space)), work, sharing)
+    # The best cut between bins rules out the insides of most bins.
+    share(bind(_score_inside, (max(bests[0], bests[1]), search, space)), work, sharing)
+    best = max(bests[0], bests[1])
+    for feature in range(len(search.columns.values)):
+        cut, n_left, blanks_left = _first_cut(feature, _floor(best, node), search, space)
+        if cut != NO_CUT:
+            runs = space.cuts.runs[feature]
+            gain = gain_of_score(best, node) if node.by_gain else to_gain(best, node)
+            return Split(feature, cut, blanks_left, n_left, runs.n_blank, runs.n_bins, gain)
+    return Split(NO_CUT, NO_CUT, False, 0, 0, 0, 0.0)
 
 
 @inlined_kernel
-def _n_sides(bins: np.ndarray) -> int:
-    """Blanks are tried on the right, and then on the left if there are any."""
-    return 2 if bins[-1, TALLY] else 1
+def _floor(best: float, node: NodeTotals) -> float:
+    """The least score that ties with the best."""
+    return max(best - node.tolerance, 0.0)
 
 
 @inlined_kernel
-def _score_is_blank(bins: np.ndarray, node: NodeTotals) -> float:
-    n_blank, blank_sum = centred(bins[-1, SUM], bins[-1, TALLY], node)
-    if not node.min_rows <= n_blank <= node.n_rows - node.min_rows:
-        return NO_SCORE
-    return score_of(n_blank, blank_sum, cover_of(bins, len(bins) - 1), node)
+def _score_between(
+    first: int, stop: int, histogram: np.ndarray, search: NodeSearch, space: SearchSpace
+) -> None:
+    features = span(len(search.columns.values), first, stop)
+    start, end = list_cuts(histogram, search.columns, features, search.node, space.cuts)
+    space.bests[first] = score_cuts(start, end, search.node, space.cuts)
 
 
-@inner_kernel
+@inlined_kernel
+def _score_inside(
+    first: int, stop: int, best: float, search: NodeSearch, space: SearchSpace
+) -> None:
+    """Each bound that ties with the best so far gives way to its bin's own best score.
+
+    A large node's walks are long and mostly in one feature, so its halves are even and odd bins.
+    """
+    columns, cuts, found = search.columns, space.cuts, space.found[first]
+    by_bins, n_features = 4 * search.node.n_rows > columns.first_bin[-1], len(columns.values)
+    features = (0, n_features) if by_bins else span(n_features, first, stop)
+    for feature in range(features[0], features[1]):
+        for side in range(n_runs(feature, cuts) * columns.has_mixed_bins[feature]):
+            start, end = run_of(feature, side, cuts)
+            place = next_reaching(_floor(best, search.node), cuts.bounds, start, end)
+            while place < end:
+                floor = _floor(best, search.node)
+                if not by_bins or first <= place & 1 < stop:
+                    inside = walk_bin(
+                        feature, place - start, place, floor, np.bool_(False), search, cuts, found
+                    )
+                    cuts.bounds[place], best = inside.score, max(best, inside.score)
+                place = next_reaching(floor, cuts.bounds, place + 1, end)
+    space.bests[first] = best
+
+
+@inlined_kernel
 def _first_cut(
-    columns: Columns,
-    feature: int,
-    bins: np.ndarray,
-    node: NodeTotals,
-    rows: RowLookup,
-    scores: BinScores,
-    floor: float,
-) -> tuple[int, bool]:
-    """The feature's lowest cut that reaches the floor, and whether blanks then go left."""
-    first, blanks_left = IS_BLANK, True
-    for side in range(_n_sides(bins)):
-        score_bins(bins, side == 1, node, scores)
-        cut = IS_BLANK
-        for index in range(len(bins) - 1):
-            if scores.edges[index] >= floor:
-                start = columns.bin_start[columns.first_bin[feature] + index]
-                cut = index if columns.is_category[feature] else start
-                break
+    feature: int, floor: float, search: NodeSearch, space: SearchSpace
+) -> tuple[int, int, bool]:
+    """The feature's lowest cut that reaches the floor, its rows on the left, and `blanks_left`."""
+    columns, cuts, runs = search.columns, space.cuts, space.cuts.runs[feature]
+    first, n_first, blanks_left = IS_BLANK, runs.n_blank, True
+    for side in range(n_runs(feature, cuts)):
+        (start, end), cut, n_left = run_of(feature, side, cuts), IS_BLANK, 0
+        place = next_reaching(floor, cuts.scores, start, end)
+        if side and place < end and row_count(cuts.left_tallies[place]) == runs.n_blank:
+            place = next_reaching(floor, cuts.scores, place + 1, end)  # That was "x is blank".
+        if place < end:
+            end, cut, n_left = place, place - start, row_count(cuts.left_tallies[place])
+            if not columns.is_category[feature]:
+                cut = columns.bin_start[columns.first_bin[feature] + cut]
         if columns.has_mixed_bins[feature]:
-            _, inside = walk_bins(columns, feature, node, rows, scores, floor, np.bool_(True))
-            cut = cut if inside == NO_CUT else min(cut, inside)
+            place = next_reaching(floor, cuts.bounds, start, end)
+            if place < end:
+                _, cut, n_left = walk_bin(
+                    feature,
+                    place - start,
+                    place,
+                    floor,
+                    np.bool_(True),
+                    search,
+                    cuts,
+                    space.found[0],
+                )
         if cut < first:
-            first, blanks_left = cut, side == 1
-    is_found = first != IS_BLANK or _score_is_blank(bins, node) >= floor
-    return first if is_found else NO_CUT, blanks_left
-
-
-@pasted_kernel
-def _bins_of(
-    histogram: np.ndarray,
-    columns: Columns,
-    feature: int,
-    node: NodeTotals,
-    space: SearchSpace,
-) -> np.ndarray:
-    """A feature's bins in the order of its cuts, blanks last."""
-    bins = histogram[columns.first_bin[feature] : columns.first_bin[feature + 1]]
-    if columns.is_category[feature]:
-        n_named = _arrange_categories(
-            bins, node, space.fewest_rows_to_name[feature], space.categories
-        )
-        return space.categories.bins[: n_named + 1]
-    return bins
-
-
-@inner_kernel
-def _arrange_categories(
-    bins: np.ndarray, node: NodeTotals, fewest_rows: int, space: CategorySpace
-) -> int:
-    n_categories = len(bins) - 1
-    counts, means = space.counts[:n_categories], space.means
-    for code in range(n_categories):
-        counts[code], bin_sum = centred(bins[code, SUM], bins[code, TALLY], node)
-        if counts[code] < fewest_rows:
-            continue
-        if node.by_gain:  # G / H, in units of a row's mean h. Some cut of that order is the best.
-            covers = node.cover / max(cover_of(bins, code), 1)
-            means[code] = (bin_sum * covers - node.total) / node.n_rows
-        else:
-            means[code] = (bin_sum - counts[code] * node.fraction_mean) / counts[code]
-    n_named = order_categories(counts, means, node.spread, fewest_rows, space.order)
-    arranged, is_wide = space.bins, bins.shape[1] == WIDE
-    for place in range(n_named + 1):
-        code = space.order[place] if place < n_named else n_categories
-        arranged[place, SUM], arranged[place, TALLY] = bins[code, SUM], bins[code, TALLY]
-        if is_wide:
-            arranged[place, COVER] = bins[code, COVER]
-    total = tally = cover = 0
-    for code in range(n_categories):
-        if counts[code] < fewest_rows:
-            total, tally = total + bins[code, SUM], tally + bins[code, TALLY]
-            cover += cover_of(bins, code)
-    arranged[n_named, SUM] += total
-    arranged[n_named, TALLY] += tally
-    if is_wide:
-        arranged[n_named, COVER] += cover
-    return n_named
+            first, n_first, blanks_left = cut, n_left, side == 1
+    is_found = first != IS_BLANK or cuts.scores[runs.start + runs.n_bins] >= floor
+    return first if is_found else NO_CUT, n_first, blanks_left

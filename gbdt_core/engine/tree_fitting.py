@@ -5,20 +5,27 @@ from typing import NamedTuple
 import numpy as np
 
 from gbdt_core.engine.flat_trees import NODE, FlatTree
-from gbdt_core.engine.grower import TreeJob, grow
-from gbdt_core.engine.grower_workspace import GrowthSettings, make_workspace
+from gbdt_core.engine.grower import grow
+from gbdt_core.engine.grower_workspace import (
+    LEAF_LIST,
+    SAMPLE_LIST,
+    GrowthSettings,
+    Workspace,
+    make_workspace,
+)
 from gbdt_core.engine.histograms import NARROW, WIDE
 from gbdt_core.engine.leaf_values import cap_leaves, set_shrunk_steps
 from gbdt_core.engine.loss import Loss, Slopes
 from gbdt_core.engine.methods import Method
+from gbdt_core.engine.numba_workarounds.compiling import kernel
+from gbdt_core.engine.numba_workarounds.pinning import pinned
 from gbdt_core.engine.open_leaves import ROUNDING_SHARE
 from gbdt_core.engine.pruning import prune
-from gbdt_core.engine.second_core import SecondCore
 from gbdt_core.engine.sorted_columns import Columns
 from gbdt_core.engine.split_search import SplitRules
 
 _RAW_NODE = np.dtype((np.void, NODE.itemsize))  # Copies in one piece, not field by field.
-_ALL_ONE = np.empty(0)
+_ALL_ONE, _NO_CODES = np.empty(0), np.empty(0, np.int32)
 
 
 class TreeSettings(NamedTuple):
@@ -62,46 +69,54 @@ class Grower:
         rounding: np.ndarray,
         fewest_rows_to_name: np.ndarray,
     ) -> None:
-        self._columns, self._loss, self._settings = columns, loss, settings
-        self._growth = _growth_settings(settings, rounding)
+        self._loss, self._settings = loss, settings
         bin_width = WIDE if settings.method.weighs_rows(loss) else NARROW
-        self._work = work = make_workspace(columns, self._growth, fewest_rows_to_name, bin_width)
-        self.second_core = SecondCore(columns, bin_width)
-        self.leaf_of_row = work.node_of_row
+        growth = _growth_settings(settings, rounding)
+        self._work = work = pinned(make_workspace(columns, growth, fewest_rows_to_name, bin_width))
+        self._raw_nodes = work.nodes.view(_RAW_NODE)
+        self._sample = self._leaf_rows = work.rows[LEAF_LIST, :0]
+        self.sharing = work.sharing
         self.n_bytes = work.histograms.nbytes + work.nodes.nbytes + work.codes.nbytes
-        self.n_bytes += self.second_core.handover.histogram.nbytes
 
     def fit(self, slopes: Slopes, output: int, sample: np.ndarray) -> FlatTree:
         """Rows outside `sample` get a leaf too, but do not shape the tree."""
         settings, work, inputs = self._settings, self._work, slopes.leaf_inputs[output]
-        n_nodes, n_codes = grow(self._job(slopes.residuals[output], inputs), sample, work)
-        grown, codes = work.nodes[:n_nodes], work.codes[:n_codes].copy()
-        rows = work.rows[: len(sample)]
+        curvatures = settings.method.curvatures(self._loss, inputs)
+        curvatures = _ALL_ONE if curvatures is None else curvatures
+        if sample is not self._sample:
+            self._sample, self._leaf_rows = sample, work.rows[LEAF_LIST, : len(sample)]
+            work.rows[SAMPLE_LIST, : len(sample)] = sample
+        n_nodes, n_codes = grow(slopes.residuals[output], curvatures, len(sample), work)
+        grown = self._raw_nodes[:n_nodes].copy().view(NODE)
+        codes = work.codes[:n_codes].copy() if n_codes else _NO_CODES
         if settings.min_gain and settings.method.prunes:
-            kept = prune(grown, settings.min_gain * (1 - ROUNDING_SHARE), self.leaf_of_row)
+            least_gain = settings.min_gain * (1 - ROUNDING_SHARE)
+            kept = prune(grown, least_gain, work.leaf_of_mark[:n_nodes])
             if len(kept) < n_nodes:
-                unpruned = self._with_values(grown, rows, inputs)
-                return FlatTree(self._with_values(kept, rows, inputs), codes, unpruned)
-        return FlatTree(self._with_values(grown, rows, inputs), codes)
+                unpruned = self._with_values(grown, inputs)
+                return FlatTree(self._with_values(kept, inputs), codes, unpruned)
+        return FlatTree(self._with_values(grown, inputs), codes)
 
-    def _job(self, residuals: np.ndarray, inputs: np.ndarray) -> TreeJob:
-        weights = self._settings.method.curvatures(self._loss, inputs)
-        return TreeJob(
-            self._columns,
-            np.ascontiguousarray(residuals, float),  # As the helper thread reads them.
-            _ALL_ONE if weights is None else np.ascontiguousarray(weights, float),
-            1.0 if weights is None else float(weights.min()),
-            self._growth,
-            self.second_core.handover,
-        )
+    def add_to(self, scores: np.ndarray, tree: FlatTree, rate: float) -> None:
+        """Add the tree that was fitted last to its output's scores."""
+        _add_marked(scores, tree.nodes, rate, self._work)
 
-    def _with_values(self, nodes: np.ndarray, rows: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-        """A copy of the nodes, with leaf values in place of their mean residuals."""
+    def _with_values(self, nodes: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+        """Put leaf values in place of the mean residuals."""
         settings = self._settings
         if settings.method.uses_gain:
             set_shrunk_steps(nodes, settings.l2)
         else:
-            self._loss.set_leaf_values(nodes, rows, inputs)
+            self._loss.set_leaf_values(nodes, self._leaf_rows, inputs)
         if settings.max_step:
             cap_leaves(nodes, settings.max_step)
-        return nodes.view(_RAW_NODE).copy().view(NODE)
+        return nodes
+
+
+@kernel
+def _add_marked(scores: np.ndarray, nodes: np.ndarray, rate: float, work: Workspace) -> None:
+    marks, steps = work.marks, work.step_of_mark
+    for mark in range(work.used.n_nodes):
+        steps[mark] = rate * nodes[work.leaf_of_mark[mark]].value
+    for row in range(len(marks)):
+        scores[row] += steps[marks[row]]

@@ -17,7 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gbdt_core.engine.flat_trees import Forest, Stop, goes_left
-from gbdt_core.engine.numba_workarounds import inlined_kernel, inner_kernel, kernel, signed
+from gbdt_core.engine.numba_workarounds.compiling import inlined_kernel, inner_kernel, kernel
+from gbdt_core.engine.numba_workarounds.instructions import signed
 
 _BLOCK_ROWS = 128
 # How a row stands to the splits on one feature, from the root down to a node.

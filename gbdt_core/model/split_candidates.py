@@ -101,9 +101,8 @@ def _rank_categories(
     centred -= centred.mean() * weights
     sums, covers = (np.bincount(codes, each[filled]) for each in (centred, weights))
     means = sums / np.maximum(covers, SMALLEST_CURVATURE)
-    order = np.empty(len(counts), np.int32)
-    spread = terms.residuals.std() or 1.0
-    order = order[: order_categories(counts, means, spread, fewest_rows, order)]
+    order = np.flatnonzero(counts >= fewest_rows).astype(np.uint32)
+    order_categories(order, means, terms.residuals.std() or 1.0, np.empty_like(order))
     place_of_code = np.full(len(counts), np.nan)
     place_of_code[order] = np.arange(len(order))
     places = np.full(len(values), np.nan)

@@ -6,9 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from gbdt_core.engine.boosting import Booster, RunSettings
-from gbdt_core.engine.grower import grow
 from gbdt_core.engine.loss_functions import LOSSES
-from gbdt_core.engine.numba_workarounds import is_compiled
 from gbdt_core.engine.tree_fitting import TreeSettings
 from gbdt_core.errors import InputError, warn
 from gbdt_core.limits import LOCAL, Limits
@@ -23,11 +21,6 @@ from gbdt_core.tables.typed_columns import KINDS, Role
 from gbdt_core.wording.messages import N_, _, listed, quoted
 
 _SPARE_RUNS, _SPARE_BYTES = 4, 4 * 2**20  # Besides the newest: enough to compare four rates.
-
-
-def is_ready() -> bool:
-    """Whether this process has compiled or loaded the engine."""
-    return is_compiled(grow)
 
 
 class Trainer:

@@ -14,6 +14,8 @@ BLANKS = (
     "", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>",
     "NaN", "nan", "NAN", "null", "Null", "NULL",
 )  # fmt: skip
+_BLANKS = pa.array(BLANKS, pa.large_string())
+_NO_TEXT, _NO_INDEX = pa.scalar(None), pa.scalar(-1, pa.int32())  # Slow to make at each call.
 SAMPLE_ROWS = 200  # Enough of a column to rule most things out cheaply.
 
 
@@ -78,17 +80,17 @@ def text_series(cells: pa.Array) -> pd.Series:
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
     found = pc.match_substring_regex(cells, pattern, ignore_case=True)
-    return found.fill_null(False).to_numpy(zero_copy_only=False)
+    return (found.fill_null(False) if found.null_count else found).to_numpy(zero_copy_only=False)
 
 
 def without_blanks(cells: pa.Array) -> pa.Array:
-    return pc.if_else(pc.is_in(cells, pa.array(BLANKS, cells.type)), None, cells)
+    return pc.if_else(pc.is_in(cells, _BLANKS), _NO_TEXT, cells)
 
 
 def distinct_cells(cells: pa.Array) -> tuple[pa.Array, np.ndarray]:
     """The tidied distinct cells, and each row's index among them (-1 for a blank)."""
-    encoded = in_one_piece(cells.dictionary_encode())
+    encoded = in_one_piece(cells.dictionary_encode("encode"))
     tidy = pc.utf8_normalize(pc.utf8_trim_whitespace(encoded.dictionary), "NFC")
     tidy = without_blanks(tidy).dictionary_encode()
-    lookup = np.append(tidy.indices.fill_null(-1).to_numpy(), -1)
-    return tidy.dictionary, lookup[encoded.indices.fill_null(-1).to_numpy()]
+    lookup = pc.coalesce(tidy.indices, _NO_INDEX).to_numpy().astype(np.intp)
+    return tidy.dictionary, lookup.take(encoded.indices.to_numpy())

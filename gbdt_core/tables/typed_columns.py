@@ -1,5 +1,6 @@
 """Decide what a column holds: numbers, dates, times or categories."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from pandas.api import types
 
 from gbdt_core.tables.cell_texts import (
+    BLANKS,
     SAMPLE_ROWS,
     are_whole,
     column_text,
@@ -27,6 +29,9 @@ from gbdt_core.tables.time_parsing import LOOKS_LIKE_A_TIME, read_times, to_dura
 from gbdt_core.tables.two_way_cells import AS_TYPED, Conventions, Values, as_dates, as_numbers
 from gbdt_core.tables.unit_parsing import shared_unit, without_unit
 from gbdt_core.wording.messages import N_, _, listed, quoted, sentences
+
+_ANY_VALUE = r"[\d０-９∞]|inf"  # Every number, date and time has one of these.
+_ANY_DATE_OR_TIME = r"\d\D|午"
 
 
 class Role(StrEnum):
@@ -122,8 +127,8 @@ def read_column(name: str, series: pd.Series, kind: Role | None = None) -> Colum
 
 def _as_written(series: pd.Series) -> np.ndarray:
     """A float32 0.3 is widened to 0.3, not to 0.30000001, so that it equals a typed 0.3."""
-    if series.dtype == float:
-        return series.to_numpy()  # Naming a value for blanks would copy it.
+    if series.dtype in (np.float64, np.int64):
+        return series.to_numpy(float)  # Naming a value for blanks would search and copy it.
     if not types.is_float_dtype(series.dtype) or series.dtype.itemsize >= 8:
         return series.to_numpy(float, na_value=np.nan)
     narrow = pa.array(series.to_numpy(np.float32, na_value=np.nan))
@@ -149,38 +154,51 @@ def read_text(
         return plain
     distinct, indexes = distinct_cells(cells)
     counts = np.bincount(indexes + 1, minlength=len(distinct) + 1)[1:]
-    # Among numbers, dates and times, a dash is a blank. A stored table keeps those that it has.
-    filled = indexes if kind else without_placeholders(distinct, indexes)
-    for candidate, pattern, read in (
-        (Role.DATE, LOOKS_LIKE_A_DATE, as_dates),
-        (Role.TIME, LOOKS_LIKE_A_TIME, _as_times),
-        (Role.NUMBER, STARTS_LIKE_A_NUMBER, as_numbers),
-    ):
-        guessed = kind is None and _mostly(matches(distinct, pattern), distinct, counts)
-        if kind is candidate or (guessed and not _are_codes(distinct)):
-            if guessed and candidate is Role.NUMBER and (unit := shared_unit(distinct, counts)):
-                found = as_numbers(name, without_unit(distinct, unit), conventions)
-                if _mostly(~np.isnan(found.values), distinct, counts):
-                    return _with_unit(
-                        spread(name, candidate, found, distinct, filled), unit, distinct
-                    )
-            found = read(name, distinct, conventions)
-            if kind is candidate or _mostly(~np.isnan(found.values), distinct, counts):
-                column = spread(name, candidate, found, distinct, filled)
-                rereadings = (read(name, distinct, each) for each in (Conventions(), AS_TYPED))
-                if column.strays and all(
-                    np.array_equal(again.values, found.values, equal_nan=True) and not again.notices
-                    for again in rereadings
-                ):
-                    return replace(
-                        column, as_typed=distinct.take(pa.array(filled, mask=filled < 0))
-                    )
-                return column
+    for candidate in [kind] if kind else _likely_kinds(distinct, counts):
+        if candidate not in _READERS:
+            break
+        read = _READERS[candidate]
+        # Among numbers, dates and times, a dash is a blank. A stored table keeps those that it has.
+        filled = indexes if kind else without_placeholders(distinct, indexes)
+        if not kind and candidate is Role.NUMBER and (unit := shared_unit(distinct, counts)):
+            found = as_numbers(name, without_unit(distinct, unit), conventions)
+            if _mostly(~np.isnan(found.values), distinct, counts):
+                return _with_unit(spread(name, candidate, found, distinct, filled), unit, distinct)
+        found = read(name, distinct, conventions)
+        if kind or _mostly(~np.isnan(found.values), distinct, counts):
+            column = spread(name, candidate, found, distinct, filled)
+            rereadings = (read(name, distinct, each) for each in (Conventions(), AS_TYPED))
+            if column.strays and all(
+                np.array_equal(again.values, found.values, equal_nan=True) and not again.notices
+                for again in rereadings
+            ):
+                return replace(column, as_typed=distinct.take(pa.array(filled, mask=filled < 0)))
+            return column
     return _as_categories(name, distinct, indexes)
+
+
+def _likely_kinds(distinct: pa.Array, counts: np.ndarray) -> Iterator[Role]:
+    """Short patterns go first, since compiling a long one takes longer than most columns do."""
+
+    def mostly_match(pattern: str) -> bool:
+        return _mostly(matches(distinct, pattern), distinct, counts)
+
+    if not mostly_match(_ANY_VALUE) or _are_codes(distinct):
+        return
+    if mostly_match(_ANY_DATE_OR_TIME):
+        if mostly_match(LOOKS_LIKE_A_DATE):
+            yield Role.DATE
+        if mostly_match(LOOKS_LIKE_A_TIME):
+            yield Role.TIME
+    if mostly_match(STARTS_LIKE_A_NUMBER):
+        yield Role.NUMBER
 
 
 def _as_times(name: str, distinct: pa.Array, conventions: Conventions) -> Values:
     return Values(read_times(distinct))
+
+
+_READERS = {Role.DATE: as_dates, Role.TIME: _as_times, Role.NUMBER: as_numbers}
 
 
 def _with_unit(column: Column, unit: str, distinct: pa.Array) -> Column:
@@ -213,6 +231,14 @@ def spread(name: str, kind: Role, found: Values, distinct: pa.Array, indexes: np
 
 def plain_numbers(name: str, cells: pa.Array, conventions: Conventions) -> Column | None:
     """The quick way, for a column that needs no judgement."""
+    first = cells[0].as_py() if len(cells) else None
+    if (
+        first
+        and first[0].isalpha()
+        and first not in BLANKS
+        and not first.lower().startswith(("inf", "nan"))
+    ):
+        return None  # A cast that fails is slow.
     sample = without_blanks(cells[:SAMPLE_ROWS]).drop_null()
     try:
         sample.cast(pa.float64())
@@ -254,18 +280,20 @@ def _mostly(readable: np.ndarray, distinct: pa.Array, counts: np.ndarray) -> boo
     """Most cells can be read, and the rest look like slips, not like a vocabulary of their own."""
     if not readable.any():
         return False
-    n_other = counts[~readable & ~matches(distinct, PLACEHOLDER)].sum()
-    n_words = np.sum(~readable & ~matches(distinct, SLIP))
-    return bool(counts[readable].sum() > n_other and n_words <= max(3, 0.1 * counts.sum()))
+    n_readable, others, most_words = counts[readable].sum(), ~readable, max(3, 0.1 * counts.sum())
+    if n_readable > counts[others].sum() and others.sum() <= most_words:
+        return True
+    n_other = counts[others & ~matches(distinct, PLACEHOLDER)].sum()
+    return bool(n_readable > n_other and np.sum(others & ~matches(distinct, SLIP)) <= most_words)
 
 
 def _as_categories(name: str, distinct: pa.Array, indexes: np.ndarray) -> Column:
-    texts: list[str] = distinct.to_pylist()
+    texts: list[str] = distinct.to_numpy(zero_copy_only=False).tolist()
     if all(text.lower() in ("true", "false") for text in texts):
         texts = [text.capitalize() for text in texts]
     names = sorted(set(texts))
-    code_of = {text: code for code, text in enumerate(names)}
-    codes = np.array([*(code_of[text] for text in texts), np.nan], float)
+    code_of = dict(zip(names, range(len(names)), strict=True))
+    codes = np.array([*map(code_of.get, texts), np.nan], float)
     return Column(name, Role.CATEGORY, codes[indexes], tuple(names))
 
 

@@ -3,15 +3,16 @@
 import re
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gbdt_core.tables.cell_texts import matches, text_series
+from gbdt_core.tables.cell_texts import matches
 from gbdt_core.tables.number_parsing import PLACEHOLDER, read_numbers
 
-_UNIT = r"[\pL\p{So}‰/](?:[\pL\p{So}²³/·. ]{0,14}[\pL\p{So}²³.])?(?:\^?[23])?"
-_WITH_UNIT = rf"^(?P<number>[^\pL]*\d)(?P<gap>[\s\pZ]*)(?P<unit>{_UNIT})$"
+# Each \pL takes a millisecond to compile, so only a column's agreed ending is held to `_UNIT`.
+_UNIT = r"^[\pL\p{So}‰/](?:[\pL\p{So}²³/·. ]*[\pL\p{So}²³.])?(?:\^?[23])?$"
+_LONGEST_UNIT = 18
+_ENDING = r"(?P<gap>[\s\pZ]*)(?P<unit>[^\d.,]\D*[23]?)$"
 _ORDINAL = re.compile(r"(st|nd|rd|th|er|e|ème|º|ª)\b")
 _MOST_OTHERS = 0.1  # With more cells of another kind, the words are part of what a cell says.
 _MOST_LABELS = 10
@@ -28,40 +29,43 @@ _UNIT_NAME = (
 names_a_unit = re.compile(_UNIT_NAME, re.IGNORECASE).search
 
 
-def _key(units: pd.Series) -> pd.Series:
+def _key(units: pa.Array) -> pa.Array:
     """1 year and 2 Years have the same unit."""
-    return units.str.replace(r"([a-z]{2})s$", r"\1", regex=True).str.lower()
+    return pc.utf8_lower(pc.replace_substring_regex(units, r"([a-z]{2})s$", r"\1"))
 
 
-def _parts(cells: pa.Array) -> pd.DataFrame:
-    found = pc.extract_regex(cells, _WITH_UNIT).flatten()
-    return pd.DataFrame(dict(zip(("number", "gap", "unit"), map(text_series, found), strict=True)))
+def _parts(cells: pa.Array) -> list[pa.Array]:
+    """The number, the gap and the unit, which are null if the cell has no such ending."""
+    return list(pc.extract_regex(cells, rf"^(?P<number>[^\pL]*\d){_ENDING}").flatten())
 
 
 def shared_unit(distinct: pa.Array, counts: np.ndarray) -> str:
     """The unit of a column whose distinct cells occur that often, or "" if it has none."""
     n_filled = counts[~matches(distinct, PLACEHOLDER)].sum()
-    if 2 * counts[matches(distinct, _WITH_UNIT)].sum() <= n_filled:
+    if 2 * counts[matches(distinct, rf"\d{_ENDING}")].sum() <= n_filled:
+        return ""
+    _, gaps, units = _parts(distinct)
+    keys = _key(units).dictionary_encode().indices.fill_null(-1).to_numpy()
+    is_own = keys == np.bincount(keys + 1, counts * (keys >= 0)).argmax() - 1
+    n_own = counts[is_own & (keys >= 0)].sum()
+    if 2 * n_own <= n_filled or is_own.sum() < 2:
+        return ""
+    unit = str(units[np.argmax(counts * is_own)].as_py())
+    is_attached = not pc.max(pc.binary_length(gaps.filter(is_own))).as_py()
+    is_label = re.fullmatch("[A-Z]", unit) and is_own.sum() <= _MOST_LABELS  # Such as 3A or 4G.
+    if len(unit) > _LONGEST_UNIT or (is_attached and (is_label or _ORDINAL.match(unit))):
         return ""
     is_bare = read_numbers(distinct).is_number
-    parts = _parts(distinct).assign(count=counts)[~is_bare].dropna()
-    if parts.empty:
+    n_others = n_filled - counts[is_own | is_bare].sum()
+    if n_others > _MOST_OTHERS * n_filled or is_bare[is_own].any():
         return ""
-    keys = _key(parts["unit"])
-    own = parts[keys == parts["count"].groupby(keys).sum().idxmax()]
-    unit, n_own = str(own["unit"][own["count"].idxmax()]), own["count"].sum()
-    n_others = n_filled - n_own - counts[is_bare].sum()
-    is_attached = (own["gap"] == "").all()
-    is_label = re.fullmatch("[A-Z]", unit) and len(own) <= _MOST_LABELS  # Such as 3A or 4G.
-    if len(own) < 2 or (is_attached and (is_label or _ORDINAL.match(unit))):
-        return ""
-    return unit if 2 * n_own > n_filled and n_others <= _MOST_OTHERS * n_filled else ""
+    return unit if matches(pa.array([unit]), _UNIT)[0] else ""
 
 
 def without_unit(cells: pa.Array, unit: str) -> pa.Array:
     """Cells with another unit stay as they are."""
     if not unit:
         return cells
-    parts = _parts(cells)
-    has_it = _key(parts["unit"]) == _key(pd.Series([unit]))[0]
-    return pc.if_else(pa.array(has_it), pa.array(parts["number"], cells.type), cells)
+    numbers, _, units = _parts(cells)
+    has_it = pc.equal(_key(units), _key(pa.array([unit], units.type))[0]).fill_null(False)
+    return pc.if_else(has_it, numbers, cells)

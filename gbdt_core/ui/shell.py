@@ -14,7 +14,7 @@ from gbdt_core.sharing.view import PAGE_TITLES, PAGES
 from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE
 from gbdt_core.ui.controls import live, settings_sidebar, widgets
 from gbdt_core.ui.panels import opened_panels, source_panels
-from gbdt_core.ui.state import address_bar, browser_tab, memory_budget
+from gbdt_core.ui.state import address_bar, browser_tab, memory_budget, waking
 from gbdt_core.ui.state.session import current_visit, page_state
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.ui.streamlit_workarounds import (
@@ -77,6 +77,7 @@ def header() -> Any:
 
 def _begin(name: str, given: dict[str, str]) -> None:
     """The visit is stored last and whole, since a newer rerun can stop this one at any point."""
+    waking.begin()
     visit = Visit(HOSTED.overridden())
     keep_uploads_in_memory(visit.limits.for_projects.n_bytes)
     hide_tracebacks()

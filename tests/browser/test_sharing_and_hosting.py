@@ -13,8 +13,9 @@ from scripts.driver import ROOT, go_to, settle
 from tests.browser.conftest import grid_with, main, shared_link, type_cell
 
 
-def csv_file(folder, name, offset):
-    (file := folder / f"{name}.csv").write_text(f"x,{name}\n1,{offset + 1}\n2,{offset + 3}\n")
+def csv_file(folder, name, offset, repeats=1):
+    rows = f"1,{offset + 1}\n2,{offset + 3}\n" * repeats
+    (file := folder / f"{name}.csv").write_text(f"x,{name}\n{rows}")
     return file
 
 
@@ -143,8 +144,9 @@ def test_the_command_runs_from_a_wheel_that_cannot_cache(visitor, tmp_path):
     assert [each.name for each in site.iterdir() if "dist-info" not in each.name] == ["gbdt_core"]
     # Files stand where numba wants folders, which stops root too.
     (blocker := site / "gbdt_core" / "engine" / "__pycache__").touch()
+    (blocker.parent / "numba_workarounds" / "__pycache__").touch()
     environment = {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(blocker), "NUMBA_CACHE_DIR": ""}
-    command = [*driver.COMMAND[:-1], str(csv_file(tmp_path, "figs", 300)), "--port"]
+    command = [*driver.COMMAND[:-1], str(csv_file(tmp_path, "figs", 300, 1000)), "--port"]
     with driver.serve(command, environment=environment, folder=tmp_path) as server:
         page = visitor(server.url, is_app=False)
         expect(main(page)).to_contain_text("Getting ready")

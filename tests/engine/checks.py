@@ -43,3 +43,13 @@ def check_against_brute_force(model, table, loss):
         scores = after
     np.testing.assert_array_equal(scores, model.score(model.data.values))
     np.testing.assert_array_equal(scores, model.fit.scores_after(model.n_trees))
+
+
+def assert_same_trees(model, other, rtol=0, atol=0):
+    """Bit for bit, unless a tolerance is given."""
+    forest, other_forest = model.ensemble._forest, other.ensemble._forest
+    for field in forest.nodes.dtype.names:
+        own, expected = (each.nodes[field].astype(float) for each in (forest, other_forest))
+        np.testing.assert_allclose(own, expected, rtol, atol, err_msg=field)
+    np.testing.assert_array_equal(forest.codes, other_forest.codes)
+    np.testing.assert_allclose(model.losses, other.losses, rtol, atol)

@@ -6,43 +6,53 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
+from typing import NamedTuple
 
 import numba
 import numpy as np
 import pytest
 
 from gbdt_core.engine import numba_workarounds
-from gbdt_core.engine.numba_workarounds import (
-    KernelLock,
-    acquire,
-    add_pair,
-    allocating_kernel,
-    array_at,
-    compile_now,
+from gbdt_core.engine.numba_workarounds.compiling import (
     inlined_kernel,
     inner_kernel,
     kernel,
     pasted_kernel,
-    prefetch_row,
+)
+from gbdt_core.engine.numba_workarounds.instructions import (
+    add_pair,
+    count_below,
+    prefetch,
     rarely,
-    release,
     signed,
+)
+from gbdt_core.engine.numba_workarounds.pinning import pinned
+from gbdt_core.engine.numba_workarounds.threads import (
+    acquire,
+    bind,
+    make_held_lock,
+    release,
+    run,
     try_acquire,
 )
 
-CALLEE = "from numba_workarounds import kernel\n@kernel\ndef callee(): return {}\n"
+CALLEE = "from workarounds.compiling import kernel\n@kernel\ndef callee(): return {}\n"
 CALLER = """
 from callee import callee, kernel
 @kernel
 def caller(): return callee()
-print(caller(), "cached" if caller.stats.cache_hits else "compiled")
+print(caller(), "cached" if caller.compiled.stats.cache_hits else "compiled")
 """
 
 
 @pytest.fixture
 def tiny_engine(tmp_path):
     """Runs a kernel that calls one in another file, in a new process."""
-    shutil.copy(numba_workarounds.__file__, tmp_path)
+    (tmp_path / "workarounds").mkdir()
+    shutil.copy(
+        Path(numba_workarounds.__file__).with_name("compiling.py"), tmp_path / "workarounds"
+    )
     (tmp_path / "caller.py").write_text(CALLER)
 
     def run(answer, **environment):
@@ -78,11 +88,10 @@ def test_kernels_run_where_no_cache_can_be_written(tiny_engine, tmp_path):
     assert [tiny_engine(1, **homes) for _ in range(2)] == ["1 compiled"] * 2
 
 
-@pytest.mark.parametrize(("kind", "counts"), [(kernel, False), (allocating_kernel, True)])
-def test_only_allocating_kernels_count_references(kind, counts):
-    same = uncached(lambda values: values, kind)
-    same(np.zeros(3))
-    assert ("@NRT_incref" in code_of(same)) == counts
+def test_kernels_count_no_references():
+    same, usual = uncached(lambda values: values), numba.njit(lambda values: values)
+    same(np.zeros(3)), usual(np.zeros(3))
+    assert ["@NRT_incref" in code_of(each) for each in (same, usual)] == [False, True]
 
 
 def test_only_a_pasted_kernel_can_return_a_view():
@@ -98,9 +107,9 @@ def test_only_a_pasted_kernel_can_return_a_view():
 @pytest.mark.parametrize(
     ("kind", "has_entry"), [(kernel, True), (inner_kernel, False), (inlined_kernel, False)]
 )
-def test_compile_now_builds_only_the_entries_that_are_needed(kind, has_entry):
+def test_only_the_entries_that_are_needed_are_built(kind, has_entry):
     double = uncached(lambda number: 2 * number, kind)
-    compile_now(double, 1)
+    double.compile((numba.int64,))
     assert ("@_ZN7cpython" in code_of(double)) == has_entry
     assert "@cfunc." not in code_of(double)
 
@@ -108,7 +117,7 @@ def test_compile_now_builds_only_the_entries_that_are_needed(kind, has_entry):
 def test_an_inner_kernel_is_not_inlined_just_because_its_caller_is():
     callee = uncached(lambda number: 2 * number, inner_kernel)
     caller = uncached(lambda number: callee(number), inlined_kernel)
-    compile_now(caller, 1)
+    caller.compile((numba.int64,))
     assert "alwaysinline" in code_of(caller)
     assert "alwaysinline" not in code_of(callee)
 
@@ -121,8 +130,8 @@ def test_add_pair_is_one_addition_without_a_carry():
     assert "add <2 x i64>" in code_of(add)
 
 
-def test_prefetch_row_reaches_the_compiled_code():
-    fetch = uncached(lambda matrix, row: prefetch_row(matrix, row))
+def test_prefetch_reaches_the_compiled_code():
+    fetch = uncached(lambda matrix, row: prefetch(matrix, (row, 1)))
     fetch(np.zeros((3, 2), np.uint16), np.uint32(2))
     assert "call void @llvm.prefetch" in code_of(fetch)
 
@@ -147,23 +156,61 @@ def test_signed_keeps_whole_numbers_whole():
     assert isinstance(either(int), float)  # Once this fails, int() will do.
 
 
-def test_array_at_reads_the_array_that_lies_there():
-    values = np.array([3, 1, 4, 1, 5], np.uint32)
-    add_up = uncached(lambda address, length: array_at(address, length, np.uint32).sum())
-    assert add_up(np.uintp(values[1:].ctypes.data), 3) == 6
+@pytest.mark.parametrize("first", [0, 7, 15, 16])
+def test_count_below_stops_at_the_first_value_that_reaches_the_floor(first):
+    values = np.where(np.arange(20) - 2 >= first, 0.5, [np.nan, -1, 0.4, 0.4] * 5)
+    count = uncached(lambda values: count_below(values, 2, 0.5))
+    assert count(values) == count_below(values, 2, 0.5) == first
+
+
+class Inner(NamedTuple):
+    flag: bool
+    numbers: np.ndarray
+
+
+class Outer(NamedTuple):
+    factor: float
+    inner: Inner
+
+
+def test_a_pinned_tuple_is_passed_as_one_address_and_shares_its_arrays():
+    @uncached
+    def scale(outer):
+        outer.inner.numbers[1] *= outer.factor * outer.inner.flag
+
+    scale(outer := pinned(Outer(2.5, Inner(True, np.array([1.0, 2.0])))))
+    assert outer.inner.numbers.tolist() == [1, 5]
+    assert code_of(scale).count("%arg.outer.") == 0
+
+
+def test_a_bound_task_runs_with_its_arguments():
+    @uncached
+    def write(first, stop, values, number):
+        values[first:stop] = number
+
+    @uncached
+    def twice(values):
+        task = bind(write, (values, 7))
+        run(task, 0, 1)
+        run(task, 2, 4)
+
+    twice(values := np.zeros(5))
+    assert values.tolist() == [7, 0, 7, 7, 0]
 
 
 def test_a_kernel_lock_starts_held_and_is_taken_once():
-    lock, take = KernelLock(), uncached(lambda lock: try_acquire(lock))
-    assert not take(lock.address)
-    uncached(lambda lock: release(lock))(lock.address)
-    assert [take(lock.address), take(lock.address)] == [True, False]
+    lock, take = make_held_lock(), uncached(lambda lock: try_acquire(lock))
+    assert not take(lock)
+    uncached(lambda lock: release(lock))(lock)
+    assert [take(lock), take(lock)] == [True, False]
 
 
 def test_a_kernel_that_waits_for_a_lock_sleeps():
-    lock, wait = KernelLock(), uncached(lambda lock: acquire(lock))
-    compile_now(wait, lock.address)
-    threading.Timer(0.3, lock.release).start()
+    lock, wait = make_held_lock(), uncached(lambda lock: acquire(lock))
+    let_go = uncached(lambda lock: release(lock))
+    let_go(lock)
+    wait(lock)
+    threading.Timer(0.3, let_go, [lock]).start()
     clock, processor = time.perf_counter(), time.thread_time()
-    wait(lock.address)
+    wait(lock)
     assert time.perf_counter() - clock > 0.1 > time.thread_time() - processor

@@ -149,6 +149,6 @@ def test_training_and_predicting_do_not_compile_it():
     code = (
         "import gbdt_core as gbdt; from gbdt_core.engine.tree_shap import _add_tree;"
         "table = gbdt.example_table('height'); gbdt.train(table).predict(table);"
-        "assert not _add_tree.signatures"
+        "assert not _add_tree.compiled.signatures"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from gbdt_core.model.training import is_ready
+from gbdt_core.engine.numba_workarounds.compiling import before_compiling
 from gbdt_core.settings import Settings
 from gbdt_core.ui.state import memory_budget
 from gbdt_core.ui.state.session import current_visit
@@ -21,12 +21,12 @@ class Progress:
         self._has_turn = False
 
     def __enter__(self) -> Callable[[int], None]:
-        if not is_ready():
-            self._slot.info(
-                _("Getting ready: the engine is compiled once, which takes a few seconds.")
-            )
-            self._is_shown = True
+        self._token = before_compiling.set(self._say_getting_ready)
         return self._on_round
+
+    def _say_getting_ready(self) -> None:
+        self._slot.info(_("Getting ready: the engine is compiled once, which takes a few seconds."))
+        self._is_shown = True
 
     def _on_round(self, number: int) -> None:
         if time.monotonic() > self._due:
@@ -42,6 +42,7 @@ class Progress:
                 self._slot.info(_("The server is busy. Training goes on in a moment."))
 
     def __exit__(self, kind: type | None, *details: object) -> None:
+        before_compiling.reset(self._token)
         if self._has_turn:
             memory_budget.turns.release()
         if self._is_shown and kind is None:

@@ -1,0 +1,1 @@
+"""How kernels are compiled, and all that works around numba. Nothing else imports it."""

@@ -1,0 +1,32 @@
+"""Run a kernel's own source as plain Python, so that a small table need not wait for numba."""
+
+import threading
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+_MOST_CELLS = 1000  # Python is some thousand times slower.
+
+is_waking = threading.Event()  # Set while something else is getting the kernels compiled.
+
+
+def is_small(arguments: Iterable[Any]) -> bool:
+    return all(
+        is_small(each) if hasattr(each, "_make") else np.size(each) <= _MOST_CELLS
+        for each in arguments
+    )
+
+
+def interpret(function: Callable[..., Any], arguments: Iterable[Any]) -> Any:
+    with np.errstate(all="ignore"):  # Kernels divide by zero and overflow without a word.
+        return function(*map(_with_attributes, arguments))
+
+
+def _with_attributes(argument: Any) -> Any:
+    """In a kernel, a record's fields are attributes."""
+    if isinstance(argument, np.ndarray) and argument.dtype.names:
+        return argument.view((np.record, argument.dtype))
+    if hasattr(argument, "_make"):
+        return argument._make(map(_with_attributes, argument))
+    return argument
