@@ -3,12 +3,13 @@
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 from statistics import median
 
+import pandas as pd
 import psutil
 
 import gbdt_core as gbdt
@@ -21,6 +22,7 @@ from scripts import driver
 VISITORS, CHANGES, RERUNS = 30, 20, 1000
 CROWD, HEAVY = 100, "example=cars&trees=1000&depth=8"
 RATES = [round(0.11 + step / 100, 2) for step in range(CHANGES)]
+DRAG = RATES[:5]
 
 
 def csv_of(n_rows: int, seed: int = 0) -> bytes:
@@ -33,10 +35,16 @@ def timed(action: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def expected_losses(content: bytes) -> list[str]:
+def expected_losses(content: bytes, rates: Sequence[float] = RATES) -> list[str]:
     table = gbdt.read_table(content)
-    models = [gbdt.train(table, "y", learning_rate=rate, validation=0.2) for rate in RATES]
+    train = partial(gbdt.train, table, "y", n_trees=1, validation=0.2)
+    models = [train(learning_rate=rate) for rate in rates]
     return [model.notation.loss(model.losses["training"].iloc[1]) for model in models]
+
+
+def check(is_their_own: bool) -> None:
+    if not is_their_own:
+        raise RuntimeError("A visitor got an answer that is not their table's.")
 
 
 def attend(url: str, everyone: threading.Barrier, content: bytes, losses: list[str]) -> list[float]:
@@ -46,8 +54,7 @@ def attend(url: str, everyone: threading.Barrier, content: bytes, losses: list[s
         times = []
         for rate, loss in zip(RATES, losses, strict=True):
             times.append(timed(partial(visitor.send, "learning_rate", rate)))
-            if f"training {loss}" not in visitor.text:
-                raise RuntimeError("A visitor got an answer that is not their table's.")
+            check(f"training {loss}" in visitor.text)
         with suppress(threading.BrokenBarrierError):  # Whoever failed reports it.
             everyone.wait(60)  # Stay until the last one is done.
     return times
@@ -85,20 +92,33 @@ def a_class(server: driver.Server) -> None:
 def a_crowd(server: driver.Server) -> None:
     """All arrive at once at a server that has yet to compile: most at a heavy address."""
 
+    tables = {number: csv_of(1000, number) for number in range(CROWD) if number % 5 >= 3}
+    answers = {number: expected_losses(content, DRAG) for number, content in tables.items()}
+
     def attend_briefly(number: int) -> Visitor:
-        visitor = Visitor(server.url, HEAVY if number % 5 < 3 else "")
-        if number % 5 >= 3:
-            visitor.upload(csv_of(1000, number))
-            for rate in RATES[:3]:
-                visitor.send("learning_rate", rate)
+        visitor = Visitor(server.url, "" if number in tables else HEAVY)
+        if number in tables:
+            visitor.upload(tables[number])
+            for rate, loss in zip(DRAG, answers[number], strict=True):
+                visitor.send("learning_rate", rate, is_live=rate != DRAG[-1])
+                check(f"training {loss}" in visitor.text)
+        if number in tables or number % 10 == 0:
+            visitor.run("share")
+            own = (
+                gbdt.read_table(tables[number]) if number in tables else gbdt.example_table("cars")
+            )
+            downloads.append((visitor.download("Project file"), own))
         return visitor
 
+    downloads: list[tuple[bytes, pd.DataFrame]] = []
     print_header("visitors", "server's peak, MB", "until the last is served, s")
     with watched(server.pid) as peak, ThreadPoolExecutor(CROWD) as pool, ExitStack() as present:
         start = time.perf_counter()
         for visitor in pool.map(attend_briefly, range(CROWD)):
             present.enter_context(visitor)
         print_row([CROWD, peak[0], time.perf_counter() - start])
+    for content, own in downloads:
+        check(gbdt.open_project(content).data.table.equals(own))
 
 
 def largest_pages(server: driver.Server) -> None:

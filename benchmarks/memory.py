@@ -3,7 +3,7 @@
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +20,17 @@ BUDGET_MEGABYTES = 690
 
 @contextmanager
 def watched(pid: int) -> Iterator[list[int]]:
-    """Its one item is the most resident memory so far, in MB."""
+    """Its one item is the most resident memory so far, in MB, with what its children add."""
     peak, done, process = [0], threading.Event(), psutil.Process(pid)
 
     def watch() -> None:
         while not done.wait(0.01):
-            peak[0] = max(peak[0], process.memory_info().rss // 2**20)
+            with suppress(psutil.NoSuchProcess):
+                children = [child.memory_info() for child in process.children()]
+                n_bytes = process.memory_info().rss + sum(
+                    each.rss - each.shared for each in children
+                )
+                peak[0] = max(peak[0], n_bytes // 2**20)
 
     (thread := threading.Thread(target=watch)).start()
     try:
@@ -51,12 +56,16 @@ def stages(page: Page, file: Path) -> None:
     download(page, "Convergence", "Every row")
 
 
-def uploads(page: Page, file: Path) -> None:
-    for _ in range(19):
+def uploads(page: Page, file: Path, times: int = 19) -> None:
+    for _ in range(times):
         driver.upload(page, file)
 
 
 def every_page(page: Page, file: Path) -> None:
+    """After another model, and with an earlier upload kept for Undo."""
+    uploads(page, file, 1)
+    driver.slider(page, "Learning rate").press("ArrowRight")
+    driver.settle(page)
     for name in PAGES[1:]:
         driver.go_to(page, name.title())
     download(page, "Share", "Project file")
@@ -84,6 +93,11 @@ CASES: dict[str, tuple[Callable[[], pd.DataFrame], str, Clicks]] = {
     "every page, 100,000 rows of 20 classes": (
         lambda: with_classes(100_000, 20),
         "trees=90",
+        every_page,
+    ),
+    "every page, 256 leaves, 100,000 x 24 in 2 classes": (
+        lambda: (friedman(100_000, 24) * 999).round().astype(int).assign(y=lambda t: t["y"] % 2),
+        "method=lightgbm&leaves=256&depth=8&trees=20",
         every_page,
     ),
 }

@@ -60,11 +60,11 @@ class Visitor(AbstractContextManager["Visitor"]):
     def text(self) -> str:
         return " ".join(each.json for each in self.all("bidi_component"))
 
-    def send(self, name: str, value: float) -> None:
+    def send(self, name: str, value: float, is_live: bool = False) -> None:
         """As scripts/channel.js does."""
         self._n_inputs += 1
         tab = next(each for each in self.all("bidi_component") if each.json.startswith('{"tab"'))
-        inputs = [{"number": self._n_inputs, "name": name, "value": value, "isLive": False}]
+        inputs = [{"number": self._n_inputs, "name": name, "value": value, "isLive": is_live}]
         message = BackMsg()
         message.rerun_script.widget_states.widgets.add(id=tab.id, json_value="{}")
         message.rerun_script.widget_states.widgets.add(
@@ -89,3 +89,17 @@ class Visitor(AbstractContextManager["Visitor"]):
             name="table.csv", size=len(content), file_id=urls.file_id, file_urls=urls
         )
         self.run(message=message)
+
+    def download(self, label: str) -> bytes:
+        button = next(each for each in self.all("download_button") if each.label == label)
+        asking = BackMsg()
+        asking.backend_operation_request.session_id = self._session
+        asking.backend_operation_request.deferred_file.file_id = button.deferred_file_id
+        self._socket.send(asking.SerializeToString())
+        while not (reply := self._receive()).HasField("backend_operation_response"):
+            pass
+        answer = requests.get(
+            self._url + reply.backend_operation_response.deferred_file.url, timeout=60
+        )
+        answer.raise_for_status()
+        return answer.content

@@ -3,12 +3,12 @@
 import argparse
 import os
 import sys
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
 from gbdt_core.errors import InputError
 from gbdt_core.limits import LOCAL
+from gbdt_core.model import waking
 from gbdt_core.opening.model_sources import is_model
 from gbdt_core.paths import APP_FOLDER
 from gbdt_core.tables.table_reader import load
@@ -39,17 +39,6 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def _follow_the_caller() -> None:
-    """End when the caller does. It reads no more of the log, which would fill its pipe."""
-
-    def wait() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(0)
-
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
-    threading.Thread(target=wait, daemon=True).start()
-
-
 def main(arguments: Sequence[str] | None = None) -> None:
     options = _parse(arguments)
     try:
@@ -65,8 +54,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except InputError as error:
         sys.exit(f"gbdt-explorer: {error}")
     if options.piped:
-        _follow_the_caller()
+        # The caller reads no more of the log, which would fill its pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+        waking.end_with_the_caller()
     os.environ.update(limits.as_environment())
+    waking.begin()
     flags = {
         "server.address": options.host,
         "server.port": options.port,

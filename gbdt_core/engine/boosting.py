@@ -8,7 +8,6 @@ import numpy as np
 
 from gbdt_core.engine.category_order import fewest_rows_to_name
 from gbdt_core.engine.flat_trees import FlatTree
-from gbdt_core.engine.helper_turns import turn_for
 from gbdt_core.engine.loss import Loss
 from gbdt_core.engine.numba_workarounds.compiling import summing_kernel
 from gbdt_core.engine.row_sampling import draw, folds, hold_out
@@ -58,11 +57,9 @@ class Booster:
         self.trees: list[FlatTree] = []
         self.losses: list[tuple[float, float]] = []  # Training and held-out, from f_0 on.
 
-        self._grower = self.make_grower(settings.tree)
-        self._turn = turn_for(self._grower.sharing, columns.values.size)
         self._scores = np.repeat(self.start[:, None], len(targets), axis=1)
         self._checkpoints: dict[int, np.ndarray] = {}
-        self.n_bytes = 10 * self._scores.nbytes + self._grower.n_bytes
+        self.n_bytes = 10 * self._scores.nbytes
         # A page that was told to stop may still be finishing a round when the next one starts.
         self._lock = threading.Lock()
         self._measure()
@@ -70,11 +67,12 @@ class Booster:
     def rounds(self, n_rounds: int, patience: int | None) -> Iterator[int]:
         """Yield 1, 2, ... as each round becomes available, until done or out of patience."""
         watched = 1 if self.n_held_out else 0
-        best = 0
+        best, grower = 0, None  # A grower's histograms can be far larger than its trees.
         for number in range(1, n_rounds + 1):
             with self._lock:
                 if number >= len(self.losses):
-                    self._add_round(number)
+                    grower = grower or self.make_grower(self.tree_settings)
+                    self._add_round(number, grower)
             yield number
             if self.losses[number][watched] < self.losses[best][watched]:
                 best = number
@@ -97,12 +95,12 @@ class Booster:
         rounding = self.loss.rounding(self.targets, self.start)
         return Grower(self.columns, self.loss, settings, rounding, self.fewest_rows_to_name)
 
-    def _add_round(self, number: int) -> None:
+    def _add_round(self, number: int, grower: Grower) -> None:
         sample = self.sample(number)
-        with self._turn:
+        with grower.turn:
             for output in range(self.loss.n_outputs):
-                tree = self._grower.fit(self._slopes, output, sample)
-                self._grower.add_to(self._scores[output], tree, self._settings.learning_rate)
+                tree = grower.fit(self._slopes, output, sample)
+                grower.add_to(self._scores[output], tree, self._settings.learning_rate)
                 self.trees.append(tree)
                 self.n_bytes += tree.n_bytes + _TREE_BYTES
         if number % _CHECKPOINT_ROUNDS == 0:

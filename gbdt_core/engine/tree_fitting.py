@@ -13,6 +13,7 @@ from gbdt_core.engine.grower_workspace import (
     Workspace,
     make_workspace,
 )
+from gbdt_core.engine.helper_turns import turn_for
 from gbdt_core.engine.histograms import NARROW, WIDE
 from gbdt_core.engine.leaf_values import cap_leaves, set_shrunk_steps
 from gbdt_core.engine.loss import Loss, Slopes
@@ -75,8 +76,7 @@ class Grower:
         self._work = work = pinned(make_workspace(columns, growth, fewest_rows_to_name, bin_width))
         self._raw_nodes = work.nodes.view(_RAW_NODE)
         self._sample = self._leaf_rows = work.rows[LEAF_LIST, :0]
-        self.sharing = work.sharing
-        self.n_bytes = work.histograms.nbytes + work.nodes.nbytes + work.codes.nbytes
+        self.turn = turn_for(work.sharing, columns.values.size)
 
     def fit(self, slopes: Slopes, output: int, sample: np.ndarray) -> FlatTree:
         """Rows outside `sample` get a leaf too, but do not shape the tree."""

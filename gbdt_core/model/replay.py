@@ -3,6 +3,7 @@
 import numpy as np
 
 from gbdt_core.engine.boosting import Booster, RunSettings
+from gbdt_core.engine.tree_fitting import Grower
 from gbdt_core.model.ensemble import Ensemble
 from gbdt_core.tables.dataset import Dataset
 
@@ -19,6 +20,6 @@ class Replay(Booster):
         self.losses.clear()
         self._measure()
 
-    def _add_round(self, number: int) -> None:
+    def _add_round(self, number: int, grower: Grower) -> None:
         self._ensemble.advance(self._scores, self._values, number - 1, number)
         self._measure()

@@ -78,6 +78,11 @@ def text_series(cells: pa.Array) -> pd.Series:
     return pd.Series(pd.array(cells.cast(pa.large_string()), dtype="str"))
 
 
+def to_floats(cells: pa.Array) -> np.ndarray:
+    """Left to `to_numpy`, blanks are filled in memory that Arrow never gives back."""
+    return cells.cast(pa.float64()).fill_null(np.nan).to_numpy()
+
+
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
     found = pc.match_substring_regex(cells, pattern, ignore_case=True)
     return (found.fill_null(False) if found.null_count else found).to_numpy(zero_copy_only=False)

@@ -20,6 +20,7 @@ from gbdt_core.tables.cell_texts import (
     matches,
     one_way_text,
     text_series,
+    to_floats,
     without_blanks,
 )
 from gbdt_core.tables.date_parsing import LOOKS_LIKE_A_DATE, to_moments, to_seconds
@@ -259,8 +260,8 @@ def _as_floats(cells: pa.Array) -> np.ndarray:
     first = cells[:SAMPLE_ROWS]
     if without_blanks(first).null_count == first.null_count:
         with suppress(pa.ArrowInvalid):
-            return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return without_blanks(cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
+            return to_floats(cells)
+    return to_floats(without_blanks(cells))
 
 
 def _all_digits(cells: pa.Array) -> bool:

@@ -8,13 +8,14 @@ import streamlit as st
 
 from gbdt_core.errors import InputError
 from gbdt_core.limits import HOSTED
+from gbdt_core.model import waking
 from gbdt_core.paths import APP_FOLDER
 from gbdt_core.sharing.links import TABLE_KEY
 from gbdt_core.sharing.view import PAGE_TITLES, PAGES
 from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE
 from gbdt_core.ui.controls import live, settings_sidebar, widgets
 from gbdt_core.ui.panels import opened_panels, source_panels
-from gbdt_core.ui.state import address_bar, browser_tab, memory_budget, waking
+from gbdt_core.ui.state import address_bar, browser_tab, memory_budget
 from gbdt_core.ui.state.session import current_visit, page_state
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.ui.streamlit_workarounds import (

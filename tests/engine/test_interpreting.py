@@ -47,9 +47,9 @@ def test_interpreted_kernels_agree_with_compiled_ones(monkeypatch, settings, see
 
 def test_while_waking_only_a_large_table_waits_for_the_compiler(tmp_path):
     script = """
-import pathlib, sys, gbdt_core as gbdt
-from gbdt_core.engine.numba_workarounds import compiling, interpreting
-interpreting.is_waking.set()
+import sys, gbdt_core as gbdt
+from gbdt_core.engine.numba_workarounds import compiling
+compiling.awake.clear()
 compiling.before_compiling.set(lambda: sys.exit(print("waits")))
 print(gbdt.train(gbdt.example_table("height"), n_trees=1).stages()["f_0"][0].round(3))
 gbdt.train(gbdt.example_table("cars"))

@@ -23,8 +23,8 @@ def test_leaves_beside_huge_residuals_keep_their_digits(scale):
 
 def test_covers_beside_far_larger_ones_keep_their_digits():
     table = pd.DataFrame({"x": [0] * 100 + [1] * 900, "y": [0, 1] * 50 + [1] * 900})
-    model = train(table, method="lightgbm", n_trees=18, learning_rate=1, min_cover=0)
-    curvatures = model.fit.terms_before(18, 0).curvatures
-    sure = model.tree(18).root.children[1]
-    assert sure.cover == pytest.approx(math.fsum(curvatures[100:]), rel=1e-12, abs=0)
-    assert sure.cover < 1e-5
+    model = train(table, method="lightgbm", n_trees=14, learning_rate=1, min_cover=0, start=0)
+    curvatures = model.fit.terms_before(14, 0).curvatures
+    sure = model.tree(14).root.children[1]
+    assert sure.cover == pytest.approx(math.fsum(curvatures[100:]), rel=1e-13, abs=0)
+    assert sure.cover < 1e-3

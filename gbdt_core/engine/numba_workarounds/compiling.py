@@ -1,5 +1,6 @@
 """The kinds of kernel, and how they are compiled and cached."""
 
+import threading
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,10 +14,12 @@ from numba.core.types.functions import Function as FunctionType
 from numba.core.typing.templates import infer_global, make_intrinsic_template
 from numba.extending import register_jitable
 
-from gbdt_core.engine.numba_workarounds.interpreting import interpret, is_small, is_waking
+from gbdt_core.engine.numba_workarounds.interpreting import interpret, is_small
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+awake = threading.Event()  # Cleared while another process fills the cache.
+awake.set()
 # Called in a thread that is about to wait for a kernel.
 before_compiling = ContextVar[Callable[[], object]]("before_compiling", default=lambda: None)
 
@@ -46,9 +49,10 @@ class _Kernel:
 class _Entry(_Kernel):
     def __call__(self, *arguments: Any) -> Any:
         if not self.compiled.overloads:
-            if is_waking.is_set() and is_small(arguments):
+            if not awake.is_set() and is_small(arguments):
                 return interpret(self.py_func, arguments)
             before_compiling.get()()
+            awake.wait()
         return self.compiled(*arguments)
 
 
@@ -84,6 +88,12 @@ def compiled_as(intrinsic: Callable[..., Any]) -> Callable[[Function], Function]
         return function
 
     return register
+
+
+def is_missing_from_cache(function: Any) -> bool:
+    """False if there is nowhere to cache it."""
+    files = getattr(function.compiled._cache, "_cache_file", None)
+    return files is not None and not files._load_index()
 
 
 def compile_now(function: Any, *arguments: object) -> None:

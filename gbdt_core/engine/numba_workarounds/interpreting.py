@@ -1,14 +1,11 @@
 """Run a kernel's own source as plain Python, so that a small table need not wait for numba."""
 
-import threading
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 _MOST_CELLS = 1000  # Python is some thousand times slower.
-
-is_waking = threading.Event()  # Set while something else is getting the kernels compiled.
 
 
 def is_small(arguments: Iterable[Any]) -> bool:

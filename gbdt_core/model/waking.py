@@ -1,0 +1,65 @@
+"""With an empty cache, a server has the engine compiled by another process.
+
+Small tables are interpreted meanwhile. Compiling in the server would hold the GIL, and leave
+100 MB behind that is never given back.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+import warnings
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from gbdt_core.engine.grower import grow
+from gbdt_core.engine.numba_workarounds.compiling import awake, is_missing_from_cache
+from gbdt_core.errors import InputWarning
+from gbdt_core.model.training import train
+from gbdt_core.tables.example_tables import example_table
+
+
+@cache
+def begin() -> None:
+    if is_missing_from_cache(grow):
+        awake.clear()
+        threading.Thread(target=_wait_for_the_compiler, daemon=True).start()
+
+
+def _wait_for_the_compiler() -> None:
+    """If it fails, each kernel is compiled here when it is needed."""
+    command, folder = [sys.executable, "-m", __name__], Path(__file__).parents[2]
+    try:
+        with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE) as compiler:
+            compiler.wait()
+    finally:
+        awake.set()
+
+
+def end_with_the_caller() -> None:
+    """For a process whose input is a pipe that its caller holds open."""
+
+    def wait() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(0)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _use_every_kernel() -> None:
+    cars = pd.concat([example_table("cars")] * 3)  # Enough for the second core.
+    model = train(cars, "mpg", n_trees=1, subsample=0.5, loss="absolute_error")
+    model.stages(cars)
+    model.contributions(cars)
+    model.leaves_of(model.data.values[:, 0], 0)
+    model.split_table(1, 2)
+    train(cars, "origin", n_trees=1)
+    train(cars.assign(mpg=cars["mpg"] > 20), "mpg", n_trees=1, method="xgboost", min_gain=1)
+
+
+if __name__ == "__main__":
+    end_with_the_caller()
+    warnings.simplefilter("ignore", InputWarning)
+    _use_every_kernel()
