@@ -24,6 +24,7 @@ bench: .venv/.dev
 	$(BIN)/python -m benchmarks.contributions
 	$(BIN)/python -m benchmarks.real_tables $(TABLES)
 	$(BIN)/python -m benchmarks.pages
+	$(BIN)/python -m benchmarks.features
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.memory
 

@@ -118,7 +118,7 @@ def a_crowd(server: driver.Server) -> None:
             present.enter_context(visitor)
         print_row([CROWD, peak[0], time.perf_counter() - start])
     for content, own in downloads:
-        check(gbdt.open_project(content).data.table.equals(own))
+        check(gbdt.open_project(content).table.equals(own))
 
 
 def largest_pages(server: driver.Server) -> None:

@@ -82,6 +82,7 @@ def _begin(name: str, given: dict[str, str]) -> None:
     visit = Visit(HOSTED.overridden())
     keep_uploads_in_memory(visit.limits.for_projects.n_bytes)
     hide_tracebacks()
+    give_downloads_time()
     visit.browser_language = _browser_language()
     visit.look(page=name)
     if page_state().missed:

@@ -1,6 +1,7 @@
 """All that works around Streamlit, each with its reason. See also its .js and style.css."""
 
 import json
+import math
 import re
 import time
 from collections.abc import Callable, Sequence
@@ -14,11 +15,13 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.components.v1 import declare_component
 from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
+from streamlit.runtime import media_file_manager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from gbdt_core.sharing.view import PAGES
 
 _WIDGET_ID = re.compile(r"\$\$ID-\w+-(.*)")
+_DOWNLOAD_SECONDS = 20
 
 
 def _context() -> Any:
@@ -75,6 +78,22 @@ def on_disconnect(_action: Callable[[], None]) -> Callable[[], None]:
 def keep_uploads_in_memory(most_bytes: int) -> None:
     """By default, an upload of over 1 MB passes through a temporary file."""
     MultiPartParser.spool_max_size = 2 * most_bytes
+
+
+class _PatientMetadata(media_file_manager.MediaFileMetadata):
+    _orphaned_at = math.inf
+
+    def mark_for_delete(self) -> None:
+        self._orphaned_at = min(self._orphaned_at, time.monotonic())
+
+    @property
+    def is_marked_for_delete(self) -> bool:
+        return time.monotonic() - self._orphaned_at > _DOWNLOAD_SECONDS
+
+
+def give_downloads_time() -> None:
+    """A download that was just made is deleted after any two reruns, even other visitors'."""
+    vars(media_file_manager)["MediaFileMetadata"] = _PatientMetadata
 
 
 def take_upload(file_id: str) -> tuple[str, bytes] | None:

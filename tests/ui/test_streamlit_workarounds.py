@@ -5,6 +5,9 @@ from types import SimpleNamespace
 from unittest import mock
 
 import pytest
+from streamlit.runtime.media_file_manager import MediaFileManager
+from streamlit.runtime.media_file_storage import MediaFileStorageError
+from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.uploaded_file_manager import UploadedFileRec
@@ -55,3 +58,16 @@ def test_tracebacks_are_hidden_whatever_the_host_has_set():
     st.set_option("client.showErrorDetails", "full")
     start()
     assert st.get_option("client.showErrorDetails") == "none"
+
+
+def test_a_download_outlives_other_visitors_reruns_but_not_for_ever(monkeypatch):
+    start()
+    files = MediaFileManager(storage := MemoryMediaFileStorage("/media"))
+    url = files.execute_deferred(files.add_deferred(lambda: b"mine", "text/plain", "place"))
+    for _ in range(5):
+        files.remove_orphaned_files()
+    assert storage.get_file(url.removeprefix("/media/")).content == b"mine"
+    monkeypatch.setattr(streamlit_workarounds, "_DOWNLOAD_SECONDS", -1)
+    files.remove_orphaned_files()
+    with pytest.raises(MediaFileStorageError):
+        storage.get_file(url.removeprefix("/media/"))
