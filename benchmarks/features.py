@@ -1,6 +1,5 @@
 """Every feature once, through Python and through the browser, on a small and a large table."""
 
-import io
 import tempfile
 import time
 import warnings
@@ -58,9 +57,10 @@ def in_python(table: pd.DataFrame) -> Iterator[Feature]:
 
 def python_features() -> None:
     print_header("in Python, over `train`", *(f"{rows:,} x {width}" for rows, width in SHAPES))
-    columns = [
-        {name: seconds(action) for name, action in in_python(table_of(*shape))} for shape in SHAPES
-    ]
+    shapes = (SHAPES[0], *SHAPES)  # The first loads all code.
+    _, *columns = (
+        {name: seconds(action) for name, action in in_python(table_of(*shape))} for shape in shapes
+    )
     for name in list(columns[0])[1:]:
         print_row([name, *(times[name] / times["train"] for times in columns)])
     print_row(["train, ms", *(round(1000 * times["train"]) for times in columns)])
@@ -93,7 +93,7 @@ def in_browser(page: Page, table: pd.DataFrame, folder: Path) -> Iterator[Featur
     yield "upload", upload("table.csv", table.to_csv(index=False).encode())
     for name in PAGES[1:]:
         yield f"open {name.title()}", link(name)
-        if name == "trees":
+        if name == "walkthrough":
             yield "compare the methods", text("Where do they part?")
         if name == "convergence":
             yield "download every row's stages", partial(download, "Every row")
@@ -108,7 +108,9 @@ def in_browser(page: Page, table: pd.DataFrame, folder: Path) -> Iterator[Featur
         yield f"open a model of {name}", upload("model", content)
 
 
-def browser_times(browser: Browser, url: str, table: pd.DataFrame, folder: Path) -> dict[str, float]:
+def browser_times(
+    browser: Browser, url: str, table: pd.DataFrame, folder: Path
+) -> dict[str, float]:
     times = {}
     with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
         page.goto(url)

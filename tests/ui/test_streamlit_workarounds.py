@@ -1,14 +1,15 @@
 """Each workaround that needs no browser. tests/browser has those that do."""
 
 import gc
+import socket
 from types import SimpleNamespace
 from unittest import mock
 
 import pytest
+import streamlit as st
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.media_file_storage import MediaFileStorageError
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
-import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.uploaded_file_manager import UploadedFileRec
 
@@ -71,3 +72,16 @@ def test_a_download_outlives_other_visitors_reruns_but_not_for_ever(monkeypatch)
     files.remove_orphaned_files()
     with pytest.raises(MediaFileStorageError):
         storage.get_file(url.removeprefix("/media/"))
+
+
+def test_present_and_later_connections_send_without_delay():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = server.getsockname()
+        with socket.create_connection(address) as browser, server.accept()[0] as present:
+            streamlit_workarounds.send_without_delay(address[1])
+            with socket.create_connection(address), server.accept()[0] as later:
+                options = [
+                    bool(each.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY))
+                    for each in (present, later, browser)
+                ]
+    assert options == [True, True, False]
