@@ -88,7 +88,7 @@ def in_browser(page: Page, table: pd.DataFrame, folder: Path) -> Iterator[Featur
         return partial(title.dispatch_event, "click")
 
     def text(words: str) -> Callable[[], None]:
-        return partial(page.get_by_text(words).first.dispatch_event, "click")
+        return page.get_by_text(words).first.click
 
     yield "upload", upload("table.csv", table.to_csv(index=False).encode())
     for name in PAGES[1:]:
@@ -100,7 +100,7 @@ def in_browser(page: Page, table: pd.DataFrame, folder: Path) -> Iterator[Featur
             yield "how good is it", page.get_by_role("tab", name="How good").click
             yield "learning rates", page.get_by_role("tab", name="Learning rates").click
             if len(table) < 1000:
-                yield "cross-validation", text("5-fold cross-validation")
+                yield "cross-validation", page.locator(".st-key-cross_validate label").first.click
     for label in ("Project file", "Worked solution", "The script"):
         yield f"download: {label}", partial(download, label)
     yield "open Overview", link("overview")

@@ -1,16 +1,18 @@
 """Tables as CSV that spreadsheets open safely, and the Python that repeats a model."""
 
+import codecs
 import io
 import re
 from collections.abc import Mapping
 from dataclasses import asdict
 
 import pandas as pd
-from pandas.api import types
+import pyarrow as pa
+import pyarrow.csv
 
 from gbdt_core.settings import Settings
 from gbdt_core.sharing.project import Project
-from gbdt_core.tables.cell_texts import cell_text
+from gbdt_core.tables.cell_texts import cell_text, column_text
 from gbdt_core.tables.typed_columns import Role
 
 MAX_DOWNLOAD_CELLS = 2_500_000
@@ -26,16 +28,22 @@ def spreadsheet_text(cell: object) -> str | None:
 
 def to_csv(table: pd.DataFrame) -> bytes:
     """A named index is written too. The byte-order mark tells Excel that this is UTF-8."""
-    safe = table.copy(deep=False)
-    for name, series in table.items():
-        if types.is_string_dtype(series.dtype):
-            safe[name] = series.map(
-                {cell: spreadsheet_text(cell) for cell in series.dropna().unique()}
-            )
-    header = [spreadsheet_text(name) or "" for name in table.columns]
-    has_index, file = table.index.name is not None, io.BytesIO()
-    safe.to_csv(file, header=header, index=has_index, lineterminator="\r\n", encoding="utf-8-sig")
+    whole = table if table.index.name is None else table.reset_index(allow_duplicates=True)
+    header = [spreadsheet_text(name) or "" for name in whole.columns]
+    columns = [_safe_cells(series) for _name, series in whole.items()]
+    file = io.BytesIO()
+    file.write(codecs.BOM_UTF8)
+    pyarrow.csv.write_csv(pa.table(columns, header), file)
     return file.getvalue()
+
+
+def _safe_cells(series: pd.Series) -> pa.Array:
+    if series.dtype.kind in "iuf":
+        return pa.array(series)
+    return column_text(
+        series.astype("category") if isinstance(series.dtype, pd.StringDtype) else series,
+        spreadsheet_text,
+    )
 
 
 def in_a_file_name(text: str) -> str:

@@ -42,3 +42,18 @@ def test_downloads_hold_no_formulas():
     rows = list(csv.reader(io.StringIO(downloads.to_csv(table).decode("utf-8-sig"))))
     assert [row[0] for row in rows] == ["'=name", "'=2+2", "'@sum", "'-1+1", "-5", ""]
     assert rows[1][1] == "-1.5"
+
+
+def test_a_download_reads_back_as_the_same_table():
+    table = pd.DataFrame(
+        {
+            "number": [0.1 + 0.2, 1e-300, None],
+            "text": ['a,"b"', "two\nlines", "é"],
+            "kind": pd.Categorical(["=1", "x", None]),
+            "day": pd.to_datetime(["2024-02-29", "2024-03-01", None]),
+        },
+        pd.Index([4, 5, 6], name="row"),
+    )
+    file = io.BytesIO(downloads.to_csv(table))
+    back = pd.read_csv(file, index_col="row", parse_dates=["day"])
+    pd.testing.assert_frame_equal(back, table.assign(kind=["'=1", "x", None]))
