@@ -5,6 +5,6 @@ RUN pip install --no-cache-dir --requirement requirements.txt && useradd --creat
 COPY . .
 USER explorer
 # Compile the engine now, so that the first visitor does not wait for it.
-RUN python -c "import gbdt_core as g; g.train(g.example_table('penguins'), validation=0.2)"
+RUN python -c "from gbdt_core.model import waking; waking.use_every_kernel()"
 EXPOSE 8501
 CMD ["streamlit", "run", "streamlit_app.py", "--server.headless=true"]

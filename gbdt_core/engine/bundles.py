@@ -31,35 +31,38 @@ def make_bundles(bins: np.ndarray, first_bin: np.ndarray, middle: int) -> Bundle
         _grouped(half, sizes, most_bins) for half in (range(middle), range(middle, n_features))
     ]
     groups = [*halves[0], *halves[1]]
-    bundle_sizes = [math.prod(sizes[feature] for feature in group) for group in groups]
-    n_parts = [size * len(group) for size, group in zip(bundle_sizes, groups, strict=True)]
-    fewest_rows = _SETUP_PER_PART * sum(n_parts) // max(n_features - len(groups), 1)
+    shapes = [[sizes[feature] for feature in group] for group in groups]
+    firsts = np.cumsum([0, *map(math.prod, shapes)])
+    first_parts = np.cumsum([0, *(math.prod(shape) * len(shape) for shape in shapes)])
+    fewest_rows = _SETUP_PER_PART * int(first_parts[-1]) // max(n_features - len(groups), 1)
     is_worth_it = 4 * len(groups) <= 3 * n_features and 2 * fewest_rows < n_rows
-    if not is_worth_it or sum(bundle_sizes) > np.iinfo(bins.dtype).max:
+    if not is_worth_it or firsts[-1] > np.iinfo(bins.dtype).max:
         return Bundles(
             n_rows + 1, bins[:0], np.empty((0, 2), np.uint32), np.zeros((3, 3), np.int64)
         )
-    starts = np.cumsum(
-        [(0, 0, 0), *((1, *each) for each in zip(bundle_sizes, n_parts, strict=True))], axis=0
-    )
-    bundles = Bundles(
-        fewest_rows,
+    bundle_bins, parts = (
         np.empty((n_rows, len(groups)), bins.dtype),
-        np.empty((sum(n_parts), 2), np.uint32),
-        starts[[0, len(halves[0]), -1]],
+        np.empty((first_parts[-1], 2), np.uint32),
     )
-    for group, (bundle, first, first_part), size in zip(
-        groups, starts.tolist(), bundle_sizes, strict=False
-    ):
-        own_bins, combined, weight = np.arange(size), np.full(n_rows, first, bins.dtype), 1
-        for place, feature in enumerate(group):
-            combined += (bins[feature] - int(first_bin[feature])) * weight
-            parts = bundles.parts[first_part + place * size :][:size]
-            parts[:, 0] = first + own_bins
-            parts[:, 1] = first_bin[feature] + own_bins // weight % sizes[feature]
-            weight *= sizes[feature]
-        bundles.bins[:, bundle] = combined
-    return bundles
+    for bundle, group in enumerate(groups):
+        own_parts = parts[first_parts[bundle] : first_parts[bundle + 1]]
+        bundle_bins[:, bundle] = _combine(group, int(firsts[bundle]), bins, first_bin, own_parts)
+    half_starts = [(at, firsts[at], first_parts[at]) for at in (0, len(halves[0]), len(groups))]
+    return Bundles(fewest_rows, bundle_bins, parts, np.array(half_starts, np.int64))
+
+
+def _combine(
+    group: list[int], first: int, bins: np.ndarray, first_bin: np.ndarray, parts: np.ndarray
+) -> np.ndarray:
+    """Each row's bin in the bundle, whose digits are its features' bins. Fills in `parts`."""
+    combined, weight = np.full(bins.shape[1], first, bins.dtype), 1
+    own_bins = np.arange(len(parts) // len(group))
+    for feature, pairs in zip(group, parts.reshape(len(group), -1, 2), strict=True):
+        start, stop = first_bin[feature : feature + 2].tolist()
+        combined += (bins[feature] - start) * weight
+        pairs[:, 0], pairs[:, 1] = first + own_bins, start + own_bins // weight % (stop - start)
+        weight *= stop - start
+    return combined
 
 
 def _grouped(features: range, sizes: list[int], most_bins: int) -> list[list[int]]:

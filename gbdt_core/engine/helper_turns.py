@@ -12,13 +12,17 @@ N_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 
 _FIRST_WAIT, _LONGEST_WAIT = 4, 32
 _CROWD_SECONDS = 0.05  # Longer than the gaps between another visitor's rounds.
 
-_has_the_helper = threading.Lock()
+_starting, _has_the_helper = threading.Lock(), threading.Lock()
 _under_way: set["_Turn"] = set()
 
 
 def turn_for(sharing: Sharing, n_cells: int) -> AbstractContextManager[None]:
     """To be entered for each round of one run."""
-    return _Turn(sharing) if N_CORES > 1 and n_cells >= WORK_WORTH_SHARING else nullcontext()
+    if N_CORES == 1 or n_cells < WORK_WORTH_SHARING:
+        return nullcontext()
+    with _starting:
+        start_helper()
+    return _Turn(sharing)
 
 
 class Trials:
@@ -54,7 +58,6 @@ class _Turn:
         self._least_work, self._trials, self._started = sharing.least_work, Trials(), 0.0
 
     def __enter__(self) -> None:
-        start_helper()
         _under_way.add(self)
         if len(_under_way) >= N_CORES:
             _Turn.crowded_until = perf_counter() + _CROWD_SECONDS

@@ -8,7 +8,6 @@ import os
 import subprocess
 import sys
 import threading
-import warnings
 from functools import cache
 from pathlib import Path
 
@@ -16,13 +15,19 @@ import pandas as pd
 
 from gbdt_core.engine.grower import grow
 from gbdt_core.engine.numba_workarounds.compiling import awake, is_missing_from_cache
-from gbdt_core.errors import InputWarning
 from gbdt_core.model.training import train
 from gbdt_core.tables.example_tables import example_table
 
+_beginning = threading.Lock()
+
+
+def begin() -> None:
+    with _beginning:  # A class arrives together.
+        _begin_once()
+
 
 @cache
-def begin() -> None:
+def _begin_once() -> None:
     if is_missing_from_cache(grow):
         awake.clear()
         threading.Thread(target=_wait_for_the_compiler, daemon=True).start()
@@ -48,7 +53,7 @@ def end_with_the_caller() -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
-def _use_every_kernel() -> None:
+def use_every_kernel() -> None:
     cars = pd.concat([example_table("cars")] * 3)  # Enough for the second core.
     model = train(cars, "mpg", n_trees=1, subsample=0.5, loss="absolute_error")
     model.stages(cars)
@@ -61,5 +66,4 @@ def _use_every_kernel() -> None:
 
 if __name__ == "__main__":
     end_with_the_caller()
-    warnings.simplefilter("ignore", InputWarning)
-    _use_every_kernel()
+    use_every_kernel()
