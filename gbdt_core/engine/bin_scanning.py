@@ -88,7 +88,7 @@ def _score_by_loss(start: int, stop: int, node: NodeTotals, cuts: CutList) -> fl
         # `after` covers the fraction of the mean, which is below one step per row.
         reach = max(left_sum + climb, climb - next_sum + after)
         low, high = max(before + 1, fewest), min(after - 1, most)
-        narrowest = min(weight_product(low, node), weight_product(high, node))
+        narrowest = weight_product(min(low, node.n_rows - high), node)
         bounds[index] = reach * reach / narrowest if low <= high else NO_SCORE
         best = max(best, np.float64(score).view(np.int64))
     return np.int64(best).view(np.float64)

@@ -28,8 +28,9 @@ class SquaredError(Loss):
         return np.array([targets[0] + (targets - targets[0]).mean()])
 
     def slopes(self, targets: np.ndarray, scores: np.ndarray) -> Slopes:
-        errors = targets - scores
-        return Slopes(np.square(errors[0]), errors, errors)
+        errors = targets - scores[0]  # Broadcasting takes longer than a small table does.
+        residuals = errors[None]
+        return Slopes(errors * errors, residuals, residuals)
 
     def set_leaf_values(self, nodes: np.ndarray, rows: np.ndarray, inputs: np.ndarray) -> None:
         """The mean residuals are right already."""

@@ -18,10 +18,11 @@ from gbdt_core.engine.numba_workarounds.compiling import (
 )
 from gbdt_core.engine.numba_workarounds.instructions import unsigned
 from gbdt_core.engine.numba_workarounds.threads import bind
-from gbdt_core.engine.second_core import share, span
+from gbdt_core.engine.second_core import share
 
 _LEAST_SHARE = 2.0**-10
 _ROWS_WORTH_DERIVING = 64
+_ROWS_WORTH_HALVING = 1024
 _WORK_PER_ROW = 2
 
 
@@ -59,8 +60,9 @@ def _read_rows(
     work: Workspace,
 ) -> None:
     """Each half has its own sums, so that they round alike on one thread and on two."""
+    middle = len(rows) if len(rows) < _ROWS_WORTH_HALVING else len(rows) // 2
     for half in range(first, stop):
-        start, end = span(len(rows), half, half + 1)
+        start, end = (middle, len(rows)) if half else (0, middle)
         sums = work.half_sums[half]
         if len(rows) == len(work.marks):  # With no list to follow, the loop is vectorised.
             _add_up(range(unsigned(start), unsigned(end)), terms, origin, mark, work.marks, sums)

@@ -113,7 +113,7 @@ def read_column(name: str, series: pd.Series, kind: Role | None = None) -> Colum
     dtype = series.dtype
     if types.is_float_dtype(dtype) or types.is_integer_dtype(dtype):
         if kind in (None, Role.NUMBER, Role.TIME):
-            return replace(_finite(name, _as_written(series)), kind=kind or Role.NUMBER)
+            return _finite(name, _as_written(series), kind or Role.NUMBER)
     elif types.is_datetime64_any_dtype(dtype):
         if kind in (None, Role.DATE):
             return Column(name, Role.DATE, to_seconds(series))
@@ -136,15 +136,11 @@ def _as_written(series: pd.Series) -> np.ndarray:
     return narrow.cast(pa.large_string()).cast(pa.float64()).to_numpy()
 
 
-def _finite(name: str, values: np.ndarray) -> Column:
-    infinite = np.flatnonzero(np.isinf(values))
-    strays = {int(position): str(values[position]) for position in infinite}
+def _finite(name: str, values: np.ndarray, kind: Role = Role.NUMBER) -> Column:
+    is_infinite = np.isinf(values)
+    strays = {int(position): str(values[position]) for position in is_infinite.nonzero()[0]}
     return Column(
-        name,
-        Role.NUMBER,
-        np.where(np.isinf(values), np.nan, values) if strays else values,
-        (),
-        strays,
+        name, kind, np.where(is_infinite, np.nan, values) if strays else values, (), strays
     )
 
 
