@@ -9,6 +9,7 @@ import streamlit as st
 
 from gbdt_core.errors import InputError
 from gbdt_core.limits import HOSTED
+from gbdt_core.model import waking
 from gbdt_core.paths import APP_FOLDER
 from gbdt_core.sharing.links import TABLE_KEY
 from gbdt_core.sharing.view import PAGE_TITLES, PAGES
@@ -19,6 +20,7 @@ from gbdt_core.ui.state import address_bar, browser_tab, memory_budget
 from gbdt_core.ui.state.session import current_visit, page_state
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.ui.streamlit_workarounds import (
+    give_downloads_time,
     hide_tracebacks,
     insist_on_navigation,
     is_fragment_rerun,
@@ -80,9 +82,11 @@ def header() -> Any:
 
 def _begin(name: str, given: dict[str, str]) -> None:
     """The visit is stored last and whole, since a newer rerun can stop this one at any point."""
+    waking.begin()
     visit = Visit(HOSTED.overridden())
     keep_uploads_in_memory(visit.limits.for_projects.n_bytes)
     hide_tracebacks()
+    give_downloads_time()
     send_without_delay(st.get_option("server.port"))
     visit.browser_language = _browser_language()
     visit.look(page=name)
