@@ -1,7 +1,8 @@
 """The boosting loop, one round at a time."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -67,12 +68,12 @@ class Booster:
     def rounds(self, n_rounds: int, patience: int | None) -> Iterator[int]:
         """Yield 1, 2, ... as each round becomes available, until done or out of patience."""
         watched = 1 if self.n_held_out else 0
-        best, grower = 0, None  # A grower's histograms can be far larger than its trees.
+        # Not kept with the run, since its histograms can be far larger than the trees.
+        best, get_grower = 0, cache(partial(self.make_grower, self.tree_settings))
         for number in range(1, n_rounds + 1):
             with self._lock:
                 if number >= len(self.losses):
-                    grower = grower or self.make_grower(self.tree_settings)
-                    self._add_round(number, grower)
+                    self._add_round(number, get_grower)
             yield number
             if self.losses[number][watched] < self.losses[best][watched]:
                 best = number
@@ -95,8 +96,8 @@ class Booster:
         rounding = self.loss.rounding(self.targets, self.start)
         return Grower(self.columns, self.loss, settings, rounding, self.fewest_rows_to_name)
 
-    def _add_round(self, number: int, grower: Grower) -> None:
-        sample = self.sample(number)
+    def _add_round(self, number: int, get_grower: Callable[[], Grower]) -> None:
+        sample, grower = self.sample(number), get_grower()
         with grower.turn:
             for output in range(self.loss.n_outputs):
                 tree = grower.fit(self._slopes, output, sample)

@@ -20,7 +20,10 @@ class Bundles(NamedTuple):
     fewest_rows: int  # Of a node in which they pay.
     bins: np.ndarray  # (rows, bundles), counted over all bundles
     parts: np.ndarray  # Pairs of a bundle's bin and a feature's bin that it counts towards.
-    half_starts: np.ndarray  # (3, 3): the first bundle, bin and part of each half, and their ends
+    # Where each half begins, and where the second ends.
+    first_bundle: np.ndarray
+    first_bin: np.ndarray
+    first_part: np.ndarray
 
 
 def make_bundles(bins: np.ndarray, first_bin: np.ndarray, middle: int) -> Bundles:
@@ -37,9 +40,8 @@ def make_bundles(bins: np.ndarray, first_bin: np.ndarray, middle: int) -> Bundle
     fewest_rows = _SETUP_PER_PART * int(first_parts[-1]) // max(n_features - len(groups), 1)
     is_worth_it = 4 * len(groups) <= 3 * n_features and 2 * fewest_rows < n_rows
     if not is_worth_it or firsts[-1] > np.iinfo(bins.dtype).max:
-        return Bundles(
-            n_rows + 1, bins[:0], np.empty((0, 2), np.uint32), np.zeros((3, 3), np.int64)
-        )
+        nowhere = np.zeros(3, np.int64)
+        return Bundles(n_rows + 1, bins[:0], np.empty((0, 2), np.uint32), nowhere, nowhere, nowhere)
     bundle_bins, parts = (
         np.empty((n_rows, len(groups)), bins.dtype),
         np.empty((first_parts[-1], 2), np.uint32),
@@ -47,8 +49,8 @@ def make_bundles(bins: np.ndarray, first_bin: np.ndarray, middle: int) -> Bundle
     for bundle, group in enumerate(groups):
         own_parts = parts[first_parts[bundle] : first_parts[bundle + 1]]
         bundle_bins[:, bundle] = _combine(group, int(firsts[bundle]), bins, first_bin, own_parts)
-    half_starts = [(at, firsts[at], first_parts[at]) for at in (0, len(halves[0]), len(groups))]
-    return Bundles(fewest_rows, bundle_bins, parts, np.array(half_starts, np.int64))
+    edges = np.array([0, len(halves[0]), len(groups)])
+    return Bundles(fewest_rows, bundle_bins, parts, edges, firsts[edges], first_parts[edges])
 
 
 def _combine(

@@ -79,11 +79,8 @@ def _split_leaf(slot: int, terms: RowTerms, work: Workspace) -> None:
     leaf = work.open_leaves[slot]
     parent, quantiser = work.nodes[leaf.index_in_tree], quantiser_of(leaf)
     divide_rows(slot, work)
-    depth, first_row, n_right = (
-        parent.depth + 1,
-        signed(parent.first_row),
-        leaf.n_rows - leaf.n_left,
-    )
+    depth, first_row = parent.depth + 1, signed(parent.first_row)
+    n_right = leaf.n_rows - leaf.n_left
     parent.left = left = _add_leaf(depth, first_row, leaf.n_left, work)
     right = _add_leaf(depth, first_row + leaf.n_left, n_right, work)
     smaller, larger = (left, right) if leaf.n_left <= n_right else (right, left)
@@ -228,7 +225,11 @@ def _start_afresh(n_rows: int, work: Workspace) -> None:
 
 @pasted_kernel
 def _gather_leaves(work: Workspace) -> None:
-    """Bring their rows into one list, and note which leaf each mark ended in."""
+    """Bring their rows into one list, and note which leaf each mark ended in.
+
+    Children stand after their parent, so a mark's last heir is a leaf. A leaf's own index leads to
+    itself, for the rows outside the sample.
+    """
     for index in range(work.used.n_nodes):
         node = work.nodes[index]
         work.leaf_of_mark[index] = work.leaf_of_mark[work.measures[index].mark] = index
@@ -242,12 +243,8 @@ def _gather_leaves(work: Workspace) -> None:
 def _send_others_down(work: Workspace) -> None:
     """Mark the rows outside the sample with their leaves."""
     nodes, codes, values = work.nodes[: work.used.n_nodes], work.codes, work.columns.values
-    marks, no_mark, others, n_others = (
-        work.marks,
-        len(work.nodes),
-        work.rows[SPARE_LIST],
-        unsigned(0),
-    )
+    marks, no_mark = work.marks, len(work.nodes)
+    others, n_others = work.rows[SPARE_LIST], unsigned(0)
     for row in range(len(marks)):
         others[n_others] = row
         n_others += unsigned(marks[row] == no_mark)

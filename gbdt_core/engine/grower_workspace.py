@@ -47,7 +47,9 @@ class Workspace(NamedTuple):
     used: Any  # One record: how much of those two the tree holds so far.
     measures: np.ndarray  # (nodes,)
     half_sums: np.ndarray
-    marks: np.ndarray  # (rows,): that of the row's node
+    # (rows,): the index of the last node that read the row. A node shares its mark with no other
+    # leaf, but may have it from an ancestor.
+    marks: np.ndarray
     leaf_of_mark: np.ndarray  # (nodes,): after a tree, where the rows with that mark ended
     step_of_mark: np.ndarray  # And what that adds to their scores.
     rows: np.ndarray  # (3, rows): see `list_at`
@@ -84,7 +86,7 @@ def make_workspace(
         side_of_bin=np.empty(n_bins, np.uint8),
         open_leaves=np.zeros(n_slots, OPEN_LEAF),
         histograms=_aligned((n_slots, n_bins, bin_width)),
-        bundle_totals=_aligned((columns.bundles.half_starts[-1, 1], bin_width)),
+        bundle_totals=_aligned((columns.bundles.first_bin[-1], bin_width)),
         category_orders=np.empty((n_slots, most_codes), np.int32),
         search=make_search_space(columns, fewest_rows_to_name),
     )

@@ -109,15 +109,16 @@ def fill_histogram(
     if len(rows) < bundles.fewest_rows:
         _add_rows(histogram, columns.bins, features, rows, terms, quantiser)
         return
-    start, end = bundles.half_starts[halves[0]], bundles.half_starts[halves[1]]
-    _clear(bundle_totals[start[1] : end[1]])
-    _add_rows(bundle_totals, bundles.bins, (start[0], end[0]), rows, terms, quantiser)
-    for part in bundles.parts[start[2] : end[2]]:
-        totals = bundle_totals[part[0]]
+    first, stop = halves
+    _clear(bundle_totals[bundles.first_bin[first] : bundles.first_bin[stop]])
+    own_bundles = bundles.first_bundle[first], bundles.first_bundle[stop]
+    _add_rows(bundle_totals, bundles.bins, own_bundles, rows, terms, quantiser)
+    for part in range(bundles.first_part[first], bundles.first_part[stop]):
+        totals, own_bin = bundle_totals[bundles.parts[part, 0]], bundles.parts[part, 1]
         if len(totals) == WIDE:
-            add_four(histogram, part[1], totals[SUM], totals[TALLY], totals[COVER], 0)
+            add_four(histogram, own_bin, totals[SUM], totals[TALLY], totals[COVER], 0)
         else:
-            add_pair(histogram, part[1], totals[SUM], totals[TALLY])
+            add_pair(histogram, own_bin, totals[SUM], totals[TALLY])
 
 
 @inlined_kernel

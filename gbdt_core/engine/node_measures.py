@@ -36,9 +36,8 @@ def spread_of(index: int, work: Workspace) -> float:
 def mark_and_measure(index: int, terms: RowTerms, work: Workspace) -> None:
     node, measures = work.nodes[index], work.measures[index]
     rows, sums = rows_of(node, work), work.half_sums
-    origin = terms.residuals[
-        rows[0]
-    ]  # Measuring from one of them keeps a large mean from cancelling.
+    # Measuring from one of them keeps a large mean from cancelling.
+    origin = terms.residuals[rows[0]]
     task = bind(_read_rows, (rows, terms, origin, index, work))
     share(task, _WORK_PER_ROW * len(rows), work.sharing)
     total, squares = sums[0].total + sums[1].total, sums[0].squares + sums[1].squares

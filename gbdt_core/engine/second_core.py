@@ -32,7 +32,8 @@ _TRIES_BEFORE_SLEEP = 8_000  # About 0.2 ms. Steps follow each other sooner than
 
 
 class Helper(NamedTuple):
-    offer: np.ndarray  # A task's two addresses, and how many tasks the helper has done.
+    offer: np.ndarray  # A task's two addresses.
+    n_done: np.ndarray  # One number: how many tasks the helper has done.
     offered: int  # A lock, released to make an offer. Whoever acquires it does the work.
     done: int  # A lock, released when the helper has done it.
 
@@ -43,7 +44,7 @@ class Sharing(NamedTuple):
     least_work: np.ndarray
 
 
-HELPER = Helper(np.zeros(3, np.int64), make_held_lock(), make_held_lock())
+HELPER = Helper(np.zeros(2, np.int64), np.zeros(1, np.int64), make_held_lock(), make_held_lock())
 
 
 def make_sharing() -> Sharing:
@@ -87,7 +88,7 @@ def _take_offers(helper: Helper) -> None:
     while True:
         _wait_for(helper.offered)
         run((helper.offer[0], helper.offer[1]), 1, 2)
-        helper.offer[2] += 1
+        helper.n_done[0] += 1
         release(helper.done)
 
 

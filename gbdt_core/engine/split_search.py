@@ -29,6 +29,7 @@ from gbdt_core.engine.split_score import (
 TIE_TOLERANCE = 1e-12  # Times the node's own loss, or for gains, rows × Σ g² / (H + 2λ).
 IS_BLANK = 2**40  # The cut of "x is blank": after every other one, as in ties.
 _WORK_PER_BIN = 4
+_LARGE_NODE = 0.25  # Rows for each bin of the histogram.
 _CACHE_LINE = 16  # Positions. It keeps the two threads' writes apart.
 
 
@@ -141,9 +142,11 @@ def _score_inside(
     """Each bound that ties with the best so far gives way to its bin's own best score.
 
     A large node's walks are long and mostly in one feature, so its halves are even and odd bins.
+    Each thread may then see the other's bounds change, but acts only on its own.
     """
     columns, cuts, found = search.columns, space.cuts, space.found[first]
-    by_bins, n_features = 4 * search.node.n_rows > columns.first_bin[-1], len(columns.values)
+    n_features = len(columns.values)
+    by_bins = search.node.n_rows > _LARGE_NODE * columns.first_bin[-1]
     features = (0, n_features) if by_bins else span(n_features, first, stop)
     for feature in range(features[0], features[1]):
         for side in range(n_runs(feature, cuts) * columns.has_mixed_bins[feature]):
@@ -151,7 +154,7 @@ def _score_inside(
             place = next_reaching(_floor(best, search.node), cuts.bounds, start, end)
             while place < end:
                 floor = _floor(best, search.node)
-                if not by_bins or first <= place & 1 < stop:
+                if not by_bins or first <= (place & 1) < stop:
                     inside = walk_bin(
                         feature, place - start, place, floor, np.bool_(False), search, cuts, found
                     )

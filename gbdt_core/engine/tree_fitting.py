@@ -1,5 +1,7 @@
 """One whole tree: grow it, prune it, and give its leaves their values."""
 
+from contextlib import AbstractContextManager
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +78,11 @@ class Grower:
         self._work = work = pinned(make_workspace(columns, growth, fewest_rows_to_name, bin_width))
         self._raw_nodes = work.nodes.view(_RAW_NODE)
         self._sample = self._leaf_rows = work.rows[LEAF_LIST, :0]
-        self.turn = turn_for(work.sharing, columns.values.size)
+
+    @cached_property
+    def turn(self) -> AbstractContextManager[None]:
+        """Trees that are fitted within it may get the second core."""
+        return turn_for(self._work.sharing, self._work.columns.values.size)
 
     def fit(self, slopes: Slopes, output: int, sample: np.ndarray) -> FlatTree:
         """Rows outside `sample` get a leaf too, but do not shape the tree."""

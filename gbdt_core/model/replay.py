@@ -1,5 +1,7 @@
 """A run of boosting whose trees are given: it only works out their scores and losses on a table."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from gbdt_core.engine.boosting import Booster, RunSettings
@@ -20,6 +22,6 @@ class Replay(Booster):
         self.losses.clear()
         self._measure()
 
-    def _add_round(self, number: int, grower: Grower) -> None:
+    def _add_round(self, number: int, get_grower: Callable[[], Grower]) -> None:
         self._ensemble.advance(self._scores, self._values, number - 1, number)
         self._measure()

@@ -14,10 +14,16 @@ from pathlib import Path
 import pandas as pd
 
 from gbdt_core.engine.grower import grow
-from gbdt_core.engine.numba_workarounds.compiling import awake, is_missing_from_cache
+from gbdt_core.engine.numba_workarounds.compiling import (
+    cache_is_ready,
+    is_compiled,
+    is_missing_from_cache,
+)
 from gbdt_core.model.training import train
 from gbdt_core.tables.example_tables import example_table
 
+_MOST_SECONDS = 300
+_MOST_CELLS_AT_ONCE = 800
 _beginning = threading.Lock()
 
 
@@ -29,18 +35,26 @@ def begin() -> None:
 @cache
 def _begin_once() -> None:
     if is_missing_from_cache(grow):
-        awake.clear()
+        cache_is_ready.clear()
         threading.Thread(target=_wait_for_the_compiler, daemon=True).start()
+
+
+def must_wait(n_cells: int) -> bool:
+    """Whether training on such a table starts with a wait for the engine."""
+    return not is_compiled(grow) and (cache_is_ready.is_set() or n_cells > _MOST_CELLS_AT_ONCE)
 
 
 def _wait_for_the_compiler() -> None:
     """If it fails, each kernel is compiled here when it is needed."""
-    command, folder = [sys.executable, "-m", __name__], Path(__file__).parents[2]
+    command = [sys.executable, "-P", "-m", __name__]
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
+    }
     try:
-        with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE) as compiler:
-            compiler.wait()
+        with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE) as compiler:
+            compiler.wait(_MOST_SECONDS)  # Leaving closes its input, which ends it.
     finally:
-        awake.set()
+        cache_is_ready.set()
 
 
 def end_with_the_caller() -> None:

@@ -12,7 +12,7 @@ import pyarrow.csv
 
 from gbdt_core.settings import Settings
 from gbdt_core.sharing.project import Project
-from gbdt_core.tables.cell_texts import cell_text, column_text
+from gbdt_core.tables.cell_texts import are_whole, cell_text, column_text
 from gbdt_core.tables.typed_columns import Role
 
 MAX_DOWNLOAD_CELLS = 2_500_000
@@ -39,11 +39,13 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
 def _safe_cells(series: pd.Series) -> pa.Array:
     if series.dtype.kind in "iuf":
-        return pa.array(series)
-    return column_text(
-        series.astype("category") if isinstance(series.dtype, pd.StringDtype) else series,
-        spreadsheet_text,
-    )
+        # Arrow would write a phone number or an id as 1.3812345678e+10.
+        is_whole = series.dtype.kind == "f" and are_whole(series.dropna().to_numpy(float)).all()
+        return pa.array(series, pa.int64() if is_whole else None)
+    if series.dtype.kind == "M":  # All with a time of day, or none.
+        series = series.astype("str")
+    is_text = isinstance(series.dtype, pd.StringDtype)
+    return column_text(series.astype("category") if is_text else series, spreadsheet_text)
 
 
 def in_a_file_name(text: str) -> str:

@@ -47,12 +47,12 @@ def test_interpreted_kernels_agree_with_compiled_ones(monkeypatch, settings, see
 
 def test_while_waking_only_a_large_table_waits_for_the_compiler(tmp_path):
     script = """
-import sys, gbdt_core as gbdt
-from gbdt_core.engine.numba_workarounds import compiling
-compiling.awake.clear()
-compiling.before_compiling.set(lambda: sys.exit(print("waits")))
+import gbdt_core as gbdt
+from gbdt_core.engine.numba_workarounds.compiling import cache_is_ready
+cache_is_ready.clear()
+cache_is_ready.wait = lambda: exit(print("waits"))
 print(gbdt.train(gbdt.example_table("height"), n_trees=1).stages()["f_0"][0].round(3))
-gbdt.train(gbdt.example_table("cars"))
+gbdt.train(gbdt.example_table("cars").sample(2000, replace=True, random_state=0))
 """
     cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     printed = subprocess.check_output([sys.executable, "-c", script], env=cold, text=True)

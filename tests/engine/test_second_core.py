@@ -34,11 +34,11 @@ def fit(n_rows=20_000, loss="squared_error", features=None, **settings):
 
 
 def fit_alone(*arguments, **settings):
-    n_helped = HELPER.offer[2]
+    n_helped = HELPER.n_done[0]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(helper_turns, "N_CORES", 1)
         model = fit(*arguments, **settings)
-    assert HELPER.offer[2] == n_helped
+    assert HELPER.n_done[0] == n_helped
     return model
 
 
@@ -53,19 +53,21 @@ def fit_alone(*arguments, **settings):
 )
 def test_two_threads_grow_the_same_trees_as_one(settings, monkeypatch):
     monkeypatch.setattr(Trials, "wants_help", True)
-    n_helped = HELPER.offer[2]
+    n_helped = HELPER.n_done[0]
     for n_rows in (3, 90, 20_000):
         assert_same_trees(fit(n_rows, **settings), fit_alone(n_rows, **settings))
-    assert HELPER.offer[2] > n_helped
+    assert HELPER.n_done[0] > n_helped
 
 
 def test_offers_are_taken_back_from_a_helper_that_never_comes(monkeypatch):
-    absent = HELPER._replace(offer=np.zeros(3, np.int64), offered=make_held_lock())
+    absent = HELPER._replace(
+        offer=np.zeros(2, np.int64), n_done=np.zeros(1, np.int64), offered=make_held_lock()
+    )
     monkeypatch.setattr(second_core, "HELPER", absent)
     monkeypatch.setattr(helper_turns, "start_helper", lambda: None)
     assert_same_trees(fit(), fit_alone())
     assert absent.offer[0] != 0
-    assert absent.offer[2] == 0
+    assert absent.n_done[0] == 0
 
 
 def test_visitors_who_vie_for_the_helper_do_not_disturb_each_other(monkeypatch):

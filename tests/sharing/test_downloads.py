@@ -48,12 +48,14 @@ def test_a_download_reads_back_as_the_same_table():
     table = pd.DataFrame(
         {
             "number": [0.1 + 0.2, 1e-300, None],
+            "phone": [13812345678.0, None, 1.0],
             "text": ['a,"b"', "two\nlines", "é"],
             "kind": pd.Categorical(["=1", "x", None]),
-            "day": pd.to_datetime(["2024-02-29", "2024-03-01", None]),
+            "day": pd.to_datetime(["2024-02-29 00:00", "2024-03-01 03:00", None]),
         },
         pd.Index([4, 5, 6], name="row"),
     )
     file = io.BytesIO(downloads.to_csv(table))
+    assert b",13812345678," in file.getvalue()
     back = pd.read_csv(file, index_col="row", parse_dates=["day"])
     pd.testing.assert_frame_equal(back, table.assign(kind=["'=1", "x", None]))

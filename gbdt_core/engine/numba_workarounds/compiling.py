@@ -4,7 +4,6 @@ import threading
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -18,10 +17,8 @@ from gbdt_core.engine.numba_workarounds.interpreting import interpret, is_small
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-awake = threading.Event()  # Cleared while another process fills the cache.
-awake.set()
-# Called in a thread that is about to wait for a kernel.
-before_compiling = ContextVar[Callable[[], object]]("before_compiling", default=lambda: None)
+cache_is_ready = threading.Event()  # Cleared while another process fills the cache.
+cache_is_ready.set()
 
 # numba notices edits to a kernel's own file only, not to the kernels that it calls.
 _SOURCE_STAMP = zlib.crc32(
@@ -30,7 +27,7 @@ _SOURCE_STAMP = zlib.crc32(
 
 
 class _Kernel:
-    """To numba it is the compiled function. Only an interpreted kernel calls it from Python."""
+    """To numba it is the compiled function. To an interpreted kernel it is the Python one."""
 
     def __init__(self, function: Callable[..., Any], options: dict[str, object]) -> None:
         function.__qualname__ += f"_{_SOURCE_STAMP:x}"
@@ -47,12 +44,13 @@ class _Kernel:
 
 
 class _Entry(_Kernel):
+    """One that Python calls. Until the cache is ready, a small call is interpreted."""
+
     def __call__(self, *arguments: Any) -> Any:
         if not self.compiled.overloads:
-            if not awake.is_set() and is_small(arguments):
+            if not cache_is_ready.is_set() and is_small(arguments):
                 return interpret(self.py_func, arguments)
-            before_compiling.get()()
-            awake.wait()
+            cache_is_ready.wait()
         return self.compiled(*arguments)
 
 
@@ -90,10 +88,15 @@ def compiled_as(intrinsic: Callable[..., Any]) -> Callable[[Function], Function]
     return register
 
 
+def is_compiled(function: Any) -> bool:
+    return bool(function.compiled.overloads)
+
+
 def is_missing_from_cache(function: Any) -> bool:
-    """False if there is nowhere to cache it."""
+    """For this processor. False if there is nowhere to cache it."""
     files = getattr(function.compiled._cache, "_cache_file", None)
-    return files is not None and not files._load_index()
+    processor = function.compiled.targetctx.codegen().magic_tuple()
+    return files is not None and not any(processor in key for key in files._load_index())
 
 
 def compile_now(function: Any, *arguments: object) -> None:

@@ -9,8 +9,9 @@ _MOST_CELLS = 1000  # Python is some thousand times slower.
 
 
 def is_small(arguments: Iterable[Any]) -> bool:
+    """A pinned tuple is room to work in, and does not count."""
     return all(
-        is_small(each) if hasattr(each, "_make") else np.size(each) <= _MOST_CELLS
+        is_small(each) if isinstance(each, tuple) else getattr(each, "size", 0) <= _MOST_CELLS
         for each in arguments
     )
 

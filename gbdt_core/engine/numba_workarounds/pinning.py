@@ -29,9 +29,13 @@ def pinned(fields: Tuple) -> Tuple:
 class _Pinned:
     def __init__(self, fields: Any) -> None:
         vars(self).update(fields._asdict())
+        # `_fields` keeps alive what the copy points to. `_make` and iterating are as a tuple's.
         self._fields, self._make = fields, fields._make
         self._copy = np.empty(_MOST_BYTES // 8, np.int64)
         self._address = self._copy.ctypes.data
+
+    def __reduce__(self) -> Any:
+        return _Pinned, (self._fields,)  # A copy needs an address of its own.
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._fields)

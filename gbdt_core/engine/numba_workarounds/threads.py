@@ -46,7 +46,10 @@ def _run(_typing: Any, task: Any, first: Any, second: Any) -> Any:
 
 @compiled_as(_bind)
 def bind(function: Callable[..., None], arguments: tuple[Any, ...]) -> Task:
-    """Any thread can run the task, until the kernel that bound it returns."""
+    """Any thread can run the task, until the kernel that bound it returns.
+
+    A compiled task loses its exceptions, NUMBA_BOUNDSCHECK's too. An interpreted one raises them.
+    """
     return lambda first, second: function(first, second, *arguments)
 
 

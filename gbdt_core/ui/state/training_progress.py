@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from gbdt_core.engine.numba_workarounds.compiling import before_compiling
+from gbdt_core.engine.numba_workarounds.compiling import cache_is_ready
+from gbdt_core.model import waking
 from gbdt_core.settings import Settings
 from gbdt_core.ui.state import memory_budget
 from gbdt_core.ui.state.session import current_visit
@@ -21,12 +22,15 @@ class Progress:
         self._has_turn = False
 
     def __enter__(self) -> Callable[[int], None]:
-        self._token = before_compiling.set(self._say_getting_ready)
+        n_cells = current_visit().project.source.frame.size
+        while waking.must_wait(n_cells):  # Drawing is what lets a newer rerun stop this one.
+            self._slot.info(
+                _("Getting ready: the engine is compiled once, which takes a few seconds.")
+            )
+            self._is_shown = True
+            if cache_is_ready.wait(_WAIT_SECONDS):
+                break
         return self._on_round
-
-    def _say_getting_ready(self) -> None:
-        self._slot.info(_("Getting ready: the engine is compiled once, which takes a few seconds."))
-        self._is_shown = True
 
     def _on_round(self, number: int) -> None:
         if time.monotonic() > self._due:
@@ -42,7 +46,6 @@ class Progress:
                 self._slot.info(_("The server is busy. Training goes on in a moment."))
 
     def __exit__(self, kind: type | None, *details: object) -> None:
-        before_compiling.reset(self._token)
         if self._has_turn:
             memory_budget.turns.release()
         if self._is_shown and kind is None:
