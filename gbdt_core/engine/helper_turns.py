@@ -1,5 +1,6 @@
 """Which rounds of boosting get the second core. It makes no difference to their trees."""
 
+import math
 import os
 import threading
 from contextlib import AbstractContextManager, nullcontext
@@ -11,6 +12,7 @@ WORK_WORTH_SHARING = 5_000  # Less is done before the helper could start.
 N_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _FIRST_WAIT, _LONGEST_WAIT = 4, 32
 _CROWD_SECONDS = 0.05  # Longer than the gaps between another visitor's rounds.
+_LEAST_STALL_SECONDS, _REST_PER_STALL = 0.0005, 20
 
 _starting, _has_the_helper = threading.Lock(), threading.Lock()
 _under_way: set["_Turn"] = set()
@@ -56,6 +58,7 @@ class _Turn:
 
     def __init__(self, sharing: Sharing) -> None:
         self._least_work, self._trials, self._started = sharing.least_work, Trials(), 0.0
+        self._latest = math.inf
 
     def __enter__(self) -> None:
         _under_way.add(self)
@@ -67,8 +70,12 @@ class _Turn:
         self._started = perf_counter()
 
     def __exit__(self, *details: object) -> None:
-        self._trials.note(perf_counter() - self._started)
+        seconds = perf_counter() - self._started
+        delay, self._latest = seconds - 2 * self._latest, seconds
+        self._trials.note(seconds)
         _under_way.discard(self)
         if self._least_work[0] != ALONE:
             self._least_work[0] = ALONE
             _has_the_helper.release()
+            if delay > _LEAST_STALL_SECONDS:  # Another program took a core in mid-step.
+                _Turn.crowded_until = perf_counter() + min(_REST_PER_STALL * delay, 1)

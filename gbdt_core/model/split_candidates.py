@@ -82,8 +82,9 @@ def with_division(
 
 def _sides(ordered: Terms, n_left: np.ndarray, criterion: Criterion) -> list[np.ndarray]:
     losses = LeastSquares().side_scores(ordered, n_left)
-    is_classic = isinstance(criterion, LeastSquares)
-    scores = losses if is_classic else criterion.side_scores(ordered, n_left)
+    if isinstance(criterion, LeastSquares):  # Every row counts as 1.
+        return [n_left, *losses, *losses, 1.0 * n_left, float(len(ordered.residuals)) - n_left]
+    scores = criterion.side_scores(ordered, n_left)
     left_cover = running_sums(ordered.curvatures)[n_left]
     right_cover = running_sums(ordered.curvatures[::-1])[::-1][n_left]
     return [n_left, *losses, *scores, left_cover, right_cover]

@@ -16,7 +16,7 @@ from gbdt_core.sharing.view import PAGE_TITLES, PAGES
 from gbdt_core.tables.example_tables import DEFAULT_EXAMPLE
 from gbdt_core.ui.controls import live, settings_sidebar, widgets
 from gbdt_core.ui.panels import opened_panels, source_panels
-from gbdt_core.ui.state import address_bar, browser_tab, memory_budget
+from gbdt_core.ui.state import address_bar, browser_tab, memory_budget, memory_release
 from gbdt_core.ui.state.session import current_visit, page_state
 from gbdt_core.ui.state.visit import Visit
 from gbdt_core.ui.streamlit_workarounds import (
@@ -173,6 +173,7 @@ def run(page: Any) -> None:
         wait_for_a_rerun(problem, 10)
     _rest(visit)
     state.last_finished_run = this_run
+    memory_release.spare_the_collector()
 
 
 def _wake(visit: Visit) -> None:

@@ -4,6 +4,7 @@ import ctypes
 import gc
 import sys
 import threading
+from functools import cache
 from typing import Any
 
 import pyarrow as pa
@@ -25,9 +26,17 @@ def return_what_is_free() -> None:
         _libc.malloc_trim(0)
 
 
+@cache
+def spare_the_collector() -> None:
+    """Otherwise a drag stalls for 0.1 s now and then, while it inspects every loaded library."""
+    gc.freeze()
+
+
 def _tidy() -> None:
     _tidying.release()
+    gc.unfreeze()  # Among it is what a visitor has left.
     gc.collect()
+    gc.freeze()
     return_what_is_free()
 
 
