@@ -108,4 +108,4 @@ def _rank_categories(
     place_of_code[order] = np.arange(len(order))
     places = np.full(len(values), np.nan)
     places[filled] = place_of_code[codes]
-    return order, places
+    return order.astype(np.intp), places

@@ -1,9 +1,11 @@
 """Listed candidates against the brute-force reference."""
 
 import numpy as np
+import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gbdt_core.explain.split_summary import SplitSummary
 from tests import reference
 from tests.conftest import train
 
@@ -32,3 +34,11 @@ def test_split_tables_match_brute_force(seed, n_rows, min_rows):
                 == model.fit.rows_of(2, model.tree(2).nearest(2 * number)).tolist()
             )
             assert (listed.index[listed["tied"]] > chosen).all()
+
+
+def test_every_candidate_of_a_category_names_its_sides():
+    table = pd.DataFrame({"kind": list("bbaacc"), "y": [1, 1, 2, 2, 9, 9]})
+    listed = train(table, n_trees=1).split_table().query("allowed")
+    assert listed["threshold"].tolist() == ["{b} | {a, c}", "{a, b} | {c}"]
+    rules = [each.rule for each in SplitSummary(train(table, n_trees=1), 1, 1, 0).candidates]
+    assert [rule.left_codes for rule in rules] == [(), (1,), (0, 1)]

@@ -1,11 +1,13 @@
 """What a server gives up when its memory is tight, and what it never does."""
 
+import gc
 import weakref
 
 import pytest
 
+from gbdt_core.ui.controls import widgets
 from gbdt_core.ui.state import memory_budget
-from tests.app import start, table_with, text, upload, visit
+from tests.app import go_to, start, table_with, text, upload, visit
 
 TABLE = b"x,y\n" + b"".join(b"%d,%d\n" % (row, row % 7) for row in range(6000))
 
@@ -38,3 +40,18 @@ def test_a_full_server_refuses_an_upload_until_someone_leaves(monkeypatch):
     assert len(visit(second).project.source) == 4 and not first.run().error
     visit(first).leave()
     assert len(visit(upload(second, TABLE, "again.csv")).project.source) == 6000
+
+
+@pytest.mark.parametrize("page", ["trees", "convergence", "predict", "practice", "share"])
+def test_a_download_holds_no_model_and_still_works_without_it(monkeypatch, page):
+    makers = []
+    monkeypatch.setattr(widgets.st, "download_button", lambda _, make, *a, **k: makers.append(make))
+    app = upload(start(), TABLE)
+    visit(app).look(practice_tab="teachers")
+    go_to(app, page)
+    before, run = [make() for make in makers], weakref.ref(visit(app).model().fit._run)
+    visit(app).drop_derived()
+    gc.collect()
+    assert run() is None
+    assert before
+    assert [len(make()) for make in makers] == list(map(len, before))

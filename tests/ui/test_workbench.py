@@ -11,7 +11,7 @@ from tests.app import go_to, send, start, visit
 def test_looking_around_never_retrains_and_more_trees_continue(monkeypatch):
     app, rounds, add_round = start(example="cars"), [], Booster._add_round
     monkeypatch.setattr(
-        Booster, "_add_round", lambda self, number: (rounds.append(number), add_round(self, number))
+        Booster, "_add_round", lambda *given: (rounds.append(given[1]), add_round(*given))
     )
     for page in set(PAGES) - {"practice"}:
         go_to(app, page)

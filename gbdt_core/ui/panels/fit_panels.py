@@ -18,7 +18,6 @@ from gbdt_core.explain.row_tables import (
 )
 from gbdt_core.figures import figure_style as style
 from gbdt_core.figures import loss_figures
-from gbdt_core.model.trained_model import Model
 from gbdt_core.sharing.downloads import MAX_DOWNLOAD_CELLS, in_a_file_name
 from gbdt_core.ui.controls import grids, pickers, widgets
 from gbdt_core.ui.state.scene import Scene
@@ -122,13 +121,14 @@ def _stage_download(scene: Scene, show: str) -> None:
             rounds = range(first, first + affordable)
         widgets.download_table(
             _("Every row, rounds {first} to {last}", first=rounds[0], last=rounds[-1]),
-            partial(_whole_stage_table, model, list(rounds), scene.output, show),
+            scene.later(_whole_stage_table, list(rounds), scene.output, show),
             f"{in_a_file_name(f'stages {name}')}.csv",
             "stages",
         )
 
 
-def _whole_stage_table(model: Model, rounds: list[int], output: int, show: str) -> pd.DataFrame:
+def _whole_stage_table(scene: Scene, rounds: list[int], output: int, show: str) -> pd.DataFrame:
+    model = scene.model
     suffix = f" ({model.output_title(output)})" if model.loss.classifies else ""
     return Stages.of(model, all_rows(model), rounds, output).table(show, suffix)
 

@@ -1,6 +1,5 @@
 """The Practice page's panels."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -64,7 +63,7 @@ def _features(scene: Scene) -> list[int]:
     return features if len(features) == len(usual) else usual
 
 
-def variants(scene: Scene, count: int) -> Callable[[], list[Exercise]]:
+def variants(scene: Scene, count: int) -> list[Exercise]:
     """Samples of the table. One that is too small for that gives way to generated tables."""
     visit, features = scene.visit, _features(scene)
     settings, first = (
@@ -74,7 +73,7 @@ def variants(scene: Scene, count: int) -> Callable[[], list[Exercise]]:
     is_sampled = len(scene.model.data.rows) > practice_tables.MOST_ROWS
     features = features if is_sampled and visit.view.exercise_source == "table" else []
     make, output = partial(practice_tables.make_exercise, scene.model, settings), scene.output
-    return lambda: [make(seed % 2**32, features, output) for seed in range(first, first + count)]
+    return [make(seed % 2**32, features, output) for seed in range(first, first + count)]
 
 
 def current_attempt(scene: Scene) -> Attempt:

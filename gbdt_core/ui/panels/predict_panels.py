@@ -113,6 +113,10 @@ def _row_name(scene: Scene, number: int) -> str:
     )
 
 
+def _with_predictions(scene: Scene, rows: pd.DataFrame) -> pd.DataFrame:
+    return predictions(scene.model, rows, scene.model.encode(rows)[0])
+
+
 def results(scene: Scene, page: range) -> tuple[Receipt, str] | None:
     """Returns the chosen row's receipt, and which row that is."""
     visit, model, rows = scene.visit, scene.model, given_rows(scene)
@@ -153,7 +157,7 @@ def results(scene: Scene, page: range) -> tuple[Receipt, str] | None:
             if len(rows) > 1
             else (),
         )
-    make = partial(predictions, model, rows, values)
+    make = scene.later(_with_predictions, rows)
     widgets.download_table(
         _("The rows with their predictions"), make, "predictions.csv", "predicted"
     )

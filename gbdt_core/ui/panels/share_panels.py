@@ -86,11 +86,13 @@ def project_download(visit: Visit, view: View) -> None:
     )
 
 
+def _solution(scene: Scene) -> bytes:
+    rows = predict_panels.given_rows(scene)
+    return reports.worked_solution(scene.model, scene.visit.project.name, rows)
+
+
 def solution_download(scene: Scene) -> None:
-    project = scene.visit.project
-    make = partial(
-        reports.worked_solution, scene.model, project.name, predict_panels.given_rows(scene)
-    )
+    project, make = scene.visit.project, scene.later(_solution)
     widgets.download(
         _("Worked solution"),
         make,
@@ -137,7 +139,11 @@ def library_script(scene: Scene) -> None:
         widgets.download(_("The script"), script.encode, name, "script", mime="text/x-python")
         name = library_scripts.data_file_name(project)
         widgets.download(
-            _("Its data"), partial(script_data, model), name, "script_data", mime="text/csv"
+            _("Its data"),
+            scene.later(lambda now: script_data(now.model)),
+            name,
+            "script_data",
+            mime="text/csv",
         )
     widgets.note(_("Put both files in one folder, and run the script."))
     st.code(script, height=320)

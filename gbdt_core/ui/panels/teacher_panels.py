@@ -39,10 +39,9 @@ def worksheets(scene: Scene, exercise: Exercise) -> None:
             widgets.download(label, make, f"{name}.html", name, mime="text/html")
         widgets.view_number(_("Students"), "variants", count, (2, _MOST_VARIANTS), 130)
         label = _("{count} variants and their key", count=count)
-        variants = practice_panels.variants(scene, count)
         widgets.download(
             label,
-            lambda: reports.class_set(variants()),
+            scene.later(lambda now: reports.class_set(practice_panels.variants(now, count))),
             "class_set.zip",
             "class_set",
             mime="application/zip",

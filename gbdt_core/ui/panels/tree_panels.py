@@ -192,17 +192,21 @@ def _narrowed(grid: live.Spec, summary: SplitSummary) -> live.Spec:
     return grids.narrowed(without_covers, summary.loss_columns[:-1], room)
 
 
+def _candidates(scene: Scene, node_number: int, *features: int) -> pd.DataFrame:
+    return scene.splits_of(scene.tree.nearest(node_number)).splits.table(features)
+
+
 def split_download(scene: Scene, node: Node) -> None:
     summary, model = scene.splits_of(node), scene.model
     name = f"{in_a_file_name(f'{scene.tree_title.lower()} node {node.number}')}_splits.csv"
     if summary.count <= MAX_DOWNLOAD_CELLS // 10:
         label = _("All {count:,} candidates", count=summary.count)
-        widgets.download_table(label, summary.splits.table, name, "splits")
+        widgets.download_table(label, scene.later(_candidates, node.number), name, "splits")
         return
     label, features = _("Download one feature's candidates"), range(len(model.features))
     feature = pickers.feature_picker(scene, label, "download_column", features, 300)
     widgets.download_table(
-        _("Its candidates"), partial(summary.splits.table, [feature]), name, "splits"
+        _("Its candidates"), scene.later(_candidates, node.number, feature), name, "splits"
     )
 
 

@@ -1,6 +1,8 @@
 """The trained model with the visitor's selection, made to fit it."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,6 +18,8 @@ from gbdt_core.model.tree_nodes import Node
 from gbdt_core.ui.state.session import listen
 from gbdt_core.ui.state.training_progress import Progress
 from gbdt_core.ui.state.visit import Visit
+
+Value = TypeVar("Value")
 
 
 class Scene:
@@ -50,6 +54,11 @@ class Scene:
     def now(cls, visit: Visit) -> "Scene":
         """For an action, which may hold no scene of its own."""
         return cls(visit, visit.model())
+
+    def later(self, make: Callable[..., Value], *arguments: object) -> Callable[[], Value]:
+        """`make(scene, *arguments)` for a download, which Streamlit keeps. It holds no model."""
+        visit = self.visit
+        return lambda: make(Scene.now(visit), *arguments)
 
     @property
     def round(self) -> Round:
