@@ -1,18 +1,17 @@
 """Tables as CSV that spreadsheets open safely, and the Python that repeats a model."""
 
-import codecs
 import io
 import re
 from collections.abc import Mapping
 from dataclasses import asdict
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.csv
 
 from gbdt_core.settings import Settings
 from gbdt_core.sharing.project import Project
-from gbdt_core.tables.cell_texts import are_whole, cell_text, column_text
+from gbdt_core.tables.cell_texts import cell_text, text_series
 from gbdt_core.tables.typed_columns import Role
 
 MAX_DOWNLOAD_CELLS = 2_500_000
@@ -28,24 +27,20 @@ def spreadsheet_text(cell: object) -> str | None:
 
 def to_csv(table: pd.DataFrame) -> bytes:
     """A named index is written too. The byte-order mark tells Excel that this is UTF-8."""
-    whole = table if table.index.name is None else table.reset_index(allow_duplicates=True)
-    header = [spreadsheet_text(name) or "" for name in whole.columns]
-    columns = [_safe_cells(series) for _name, series in whole.items()]
-    file = io.BytesIO()
-    file.write(codecs.BOM_UTF8)
-    pyarrow.csv.write_csv(pa.table(columns, header), file)
+    safe = pd.DataFrame({name: _safe_cells(cells) for name, cells in table.items()}, table.index)
+    header = [spreadsheet_text(name) or "" for name in table.columns]
+    has_index, file = table.index.name is not None, io.BytesIO()
+    safe.to_csv(file, header=header, index=has_index, lineterminator="\r\n", encoding="utf-8-sig")
     return file.getvalue()
 
 
-def _safe_cells(series: pd.Series) -> pa.Array:
-    if series.dtype.kind in "iuf":
-        # Arrow would write a phone number or an id as 1.3812345678e+10.
-        is_whole = series.dtype.kind == "f" and are_whole(series.dropna().to_numpy(float)).all()
-        return pa.array(series, pa.int64() if is_whole else None)
-    if series.dtype.kind == "M":  # All with a time of day, or none.
-        series = series.astype("str")
-    is_text = isinstance(series.dtype, pd.StringDtype)
-    return column_text(series.astype("category") if is_text else series, spreadsheet_text)
+def _safe_cells(cells: pd.Series) -> Any:
+    if cells.dtype.kind == "O":
+        return cells.map({cell: spreadsheet_text(cell) for cell in cells.dropna().unique()}).array
+    # Arrow writes fractions several times as fast as pandas, but a long id as 1.3812345678e+10.
+    if cells.dtype == float and not (cells.abs() >= 1e10).any():
+        return text_series(pa.array(cells)).array
+    return cells.array
 
 
 def in_a_file_name(text: str) -> str:

@@ -56,6 +56,6 @@ def test_a_download_reads_back_as_the_same_table():
         pd.Index([4, 5, 6], name="row"),
     )
     file = io.BytesIO(downloads.to_csv(table))
-    assert b",13812345678," in file.getvalue()
+    assert b",13812345678.0," in file.getvalue()
     back = pd.read_csv(file, index_col="row", parse_dates=["day"])
     pd.testing.assert_frame_equal(back, table.assign(kind=["'=1", "x", None]))
