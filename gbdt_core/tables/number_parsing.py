@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gbdt_core.tables.cell_texts import matches
+from gbdt_core.tables.cell_texts import matches, to_floats
 
 _UNIT = r"(?:%|[A-Z]{0,2}\$|[€£¥￥₹₩₽]|EUR|USD|GBP|CHF|kr\.?|zł)"
 _GAP = r"[ '’\x{00a0}\x{202f}\x{2009}]"
@@ -80,4 +80,4 @@ def _read_with_point(cells: pa.Array) -> np.ndarray:
     plain = pc.if_else(
         pa.array(matches(cells, _NUMBER)), pc.replace_substring(cells, ",", ""), None
     )
-    return plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return to_floats(plain)
